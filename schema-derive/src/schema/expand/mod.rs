@@ -1,0 +1,154 @@
+//! Generates the code. Every path in it is absolute, and what it decides is left to the core.
+
+mod dims;
+mod element;
+mod runtime;
+mod view;
+
+use super::ast::{Body, Field, Input, Role};
+use crate::syntax;
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote};
+use syn::ext::IdentExt;
+use syn::{GenericParam, Generics, Ident, parse_quote};
+
+pub(super) fn expand(input: &Input<'_>) -> TokenStream {
+    let context = Context::new(input);
+    match &input.body {
+        Body::Runtime(fields) => runtime::expand(&context, fields),
+        Body::Record(fields) => element::record(&context, fields),
+        Body::Union(fields) => element::union(&context, fields),
+        Body::Enum(variants) => element::enumeration(&context, variants),
+    }
+}
+
+/// Stands in for a failed derive, so that uses of the type add no errors of their own.
+pub(super) fn stub(input: &Input<'_>) -> TokenStream {
+    let context = Context::new(input);
+    match &input.body {
+        _ if input.node.generics.lifetimes().next().is_some() => TokenStream::new(),
+        Body::Runtime(fields) => runtime::stub(&context, fields),
+        Body::Record(_) | Body::Union(_) | Body::Enum(_) => element::stub(&context),
+    }
+}
+
+/// What every part of the expansion needs.
+struct Context<'a> {
+    input: &'a Input<'a>,
+    /// The path of `bufschema::__private`.
+    core: TokenStream,
+    /// The type's generics, with the bounds that its fields need and without defaults.
+    generics: Generics,
+    /// The type, with its generic arguments.
+    this: TokenStream,
+}
+
+impl<'a> Context<'a> {
+    fn new(input: &'a Input<'a>) -> Self {
+        let core = match &input.attrs.krate {
+            Some(setting) => {
+                let path = &setting.value;
+                quote!(#path::__private)
+            }
+            None => quote!(::bufschema::__private),
+        };
+        let fields = if let Body::Runtime(fields) = &input.body { &fields[..] } else { &[] };
+        let mut generics = input.node.generics.clone();
+        let mut bounds: Vec<syn::WherePredicate> = Vec::new();
+        for param in &mut generics.params {
+            match param {
+                GenericParam::Type(syn::TypeParam { ident, default, eq_token, .. }) => {
+                    (*default, *eq_token) = (None, None);
+                    bounds.push(parse_quote!(#ident: #core::Element));
+                    for field in fields
+                        .iter()
+                        .filter(|field| syntax::segment(field.ty).is_some_and(|it| it.ident == *ident))
+                    {
+                        match field.role {
+                            Role::Length => bounds.push(parse_quote!(#ident: #core::Integer)),
+                            Role::Soa => bounds.push(parse_quote!(#ident: #core::Record)),
+                            _ => {}
+                        }
+                    }
+                }
+                GenericParam::Const(param) => (param.default, param.eq_token) = (None, None),
+                GenericParam::Lifetime(_) => {}
+            }
+        }
+        generics.make_where_clause().predicates.extend(bounds);
+        let (ident, (_, arguments, _)) = (&input.node.ident, generics.split_for_impl());
+        let this = quote!(#ident #arguments);
+        Self { input, core, generics, this }
+    }
+
+    /// The name of a generated type, such as `CsrDims`.
+    fn companion(&self, suffix: &str) -> Ident {
+        format_ident!("{}{suffix}", self.input.node.ident)
+    }
+
+    /// An expression for the type's `Name`.
+    fn name(&self) -> TokenStream {
+        let Self { core, input, .. } = self;
+        let ident = input
+            .attrs
+            .rename
+            .as_ref()
+            .map_or_else(|| input.node.ident.unraw().to_string(), |it| it.value.clone());
+        let arguments = self.generics.params.iter().map(|param| match param {
+            GenericParam::Const(syn::ConstParam { ident, .. }) => {
+                quote!(#core::GenericArgument::Const(#ident as ::core::primitive::i128))
+            }
+            GenericParam::Type(syn::TypeParam { ident, .. }) => {
+                quote!(#core::GenericArgument::Type(<#ident as #core::Element>::TYPE))
+            }
+            GenericParam::Lifetime(_) => unreachable!("lifetimes are refused"),
+        });
+        quote!(#core::Name::of::<Self>(#ident, ::core::module_path!(), &[#(#arguments),*]))
+    }
+
+    /// The `FieldKind` of a field.
+    fn kind(&self, field: &Field<'_>) -> TokenStream {
+        let (core, ty, rank) = (&self.core, field.ty, field.axes.len());
+        match field.role {
+            Role::Length => quote!(#core::Length<#ty>),
+            Role::Fixed => quote!(#core::Fixed<#ty>),
+            Role::Flat => quote!(#core::Flat<#ty>),
+            Role::Shaped => quote!(#core::WithShape<#ty, #rank>),
+            Role::Soa => quote!(#core::Soa<#ty>),
+            Role::Nested => quote!(#core::Nested<#ty>),
+        }
+    }
+
+    /// The constant of each field, such as `Csr::VALUE`, given its index in the description.
+    fn constants<'f>(&self, fields: impl Iterator<Item = (&'f Field<'f>, usize)>) -> TokenStream {
+        let Self { core, this, .. } = self;
+        let (generics, _, bounds) = self.generics.split_for_impl();
+        let constants = fields.map(|(field, index)| {
+            let name = identifier(&field.rust_name().to_uppercase());
+            let (vis, kind, doc) =
+                (&field.node.vis, self.kind(field), format!("The field `{}`.", field.rust_name()));
+            quote! {
+                #[doc = #doc]
+                #vis const #name: #core::Field<Self, #kind> = unsafe { #core::Field::new(#index) };
+            }
+        });
+        quote! {
+            #[allow(dead_code, non_upper_case_globals, clippy::undocumented_unsafe_blocks)]
+            impl #generics #this #bounds { #(#constants)* }
+        }
+    }
+}
+
+/// A field's name as an identifier: `_0` for the first field of a tuple struct.
+fn identifier(name: &str) -> Ident {
+    let prefix = if name.starts_with(|c: char| c.is_ascii_digit()) { "_" } else { "" };
+    Ident::new(&format!("{prefix}{name}"), Span::call_site())
+}
+
+fn parameter_name(param: &GenericParam) -> &Ident {
+    match param {
+        GenericParam::Type(param) => &param.ident,
+        GenericParam::Const(param) => &param.ident,
+        GenericParam::Lifetime(param) => &param.lifetime.ident,
+    }
+}

@@ -1,0 +1,181 @@
+//! Layout arithmetic: a description and its dims give every offset. All of it is checked.
+
+use super::description::{Description, Form, Role, Step};
+use super::length::{Expr, Invalid};
+use crate::types::{Member, Type};
+use crate::{Error, Result};
+use smallvec::SmallVec;
+use std::ops::Range;
+
+/// A schema with its offsets computed, apart from its Rust type.
+#[derive(Clone, Debug)]
+pub struct Layout {
+    description: &'static Description,
+    size: usize,
+    /// One for each field, as declared.
+    spans: SmallVec<[Span; 8]>,
+    nested: Vec<Layout>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Span {
+    start: usize,
+    end: usize,
+    /// A length field's value, an array's element count, or an index into `nested`.
+    number: usize,
+}
+
+impl Layout {
+    /// Takes one value of `dims` for each length field, those of nested schemas included.
+    pub(crate) fn new(
+        description: &'static Description,
+        dims: &mut impl Iterator<Item = usize>,
+    ) -> Result<Self> {
+        let mut layout = Self { description, size: 0, spans: SmallVec::new(), nested: Vec::new() };
+        if let Form::Element(ty) = description.form {
+            let span = |m: &Member| Span { start: m.offset, end: m.offset + m.ty.size, number: 0 };
+            layout.spans.extend(ty.members().iter().map(span));
+            layout.size = ty.size;
+        } else {
+            layout.take_dims(dims)?;
+            layout.place_fields().map_err(|(index, why)| layout.explain(index, why))?;
+        }
+        Ok(layout)
+    }
+
+    fn take_dims(&mut self, dims: &mut impl Iterator<Item = usize>) -> Result<()> {
+        for (index, field) in self.description.fields().iter().enumerate() {
+            let number = match field.role {
+                Role::Length(scalar) => {
+                    let value = dims.next().unwrap_or(0);
+                    if value as u64 > scalar.max() {
+                        let field = self.description.qualified(index);
+                        return Err(Error::DimTooLarge { field, value, ty: scalar.name() });
+                    }
+                    value
+                }
+                Role::Nested(inner) => {
+                    self.nested.push(Self::new(inner, dims)?);
+                    self.nested.len() - 1
+                }
+                Role::Fixed(_) | Role::Array(..) | Role::Columns(..) => 0,
+            };
+            self.spans.push(Span { number, ..Span::default() });
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn place_fields(&mut self) -> Result<(), (usize, Invalid)> {
+        let (description, spans, nested) = (self.description, &mut self.spans[..], &self.nested);
+        // Leaves room to round the size up, and still stay within what a pointer can reach.
+        let limit = isize::MAX as usize - description.align;
+        let (mut end, mut last) = (0, usize::MAX);
+        description.steps(|step| {
+            let size = Self::measure(spans, nested, &step).map_err(|why| (step.index, why))?;
+            let start = step.offset_after(end);
+            end = (start.and_then(|start| start.checked_add(size)).filter(|&end| end <= limit))
+                .ok_or((step.index, Invalid::Overflow))?;
+            if std::mem::replace(&mut last, step.index) != step.index {
+                spans[step.index].start = end - size;
+            }
+            spans[step.index].end = end;
+            Ok(())
+        })?;
+        self.size = (end + description.align - 1) & !(description.align - 1);
+        Ok(())
+    }
+
+    /// The size of one step. It notes the element count of an array.
+    #[inline]
+    fn measure(spans: &mut [Span], nested: &[Self], step: &Step) -> Result<usize, Invalid> {
+        let element = match step.field.role {
+            Role::Length(scalar) => return Ok(scalar.size()),
+            Role::Fixed(ty) => return Ok(ty.size),
+            Role::Nested(_) => return Ok(nested[spans[step.index].number].size),
+            Role::Array(ty, _) | Role::Columns(ty, _) => step.column.map_or(ty, |member| member.ty),
+        };
+        // An empty array's other axes must not overflow either: views multiply them.
+        let (mut count, mut bytes) = (1, element.size);
+        for axis in step.field.role.shape() {
+            let len = axis.length(&|index| spans[index].number)?;
+            bytes = bytes.checked_mul(len.max(1)).ok_or(Invalid::Overflow)?;
+            count *= len;
+        }
+        spans[step.index].number = count;
+        Ok(count * element.size)
+    }
+
+    #[cold]
+    fn explain(&self, index: usize, why: Invalid) -> Error {
+        let field = self.description.qualified(index);
+        match why {
+            Invalid::Negative(value) => Error::NegativeLength { field, value: value.into() },
+            Invalid::DivisionByZero => Error::DivisionByZero { field },
+            Invalid::Overflow => {
+                let lengths = self.description.fields().iter().zip(&self.spans);
+                let dims: Vec<_> = lengths
+                    .filter(|(field, _)| matches!(field.role, Role::Length(_)))
+                    .map(|(field, span)| format!("{} = {}", field.name, span.number))
+                    .collect();
+                Error::Overflow { field, dims: format!("{{{}}}", dims.join(", ")) }
+            }
+        }
+    }
+
+    /// The schema.
+    #[inline]
+    pub fn description(&self) -> &'static Description {
+        self.description
+    }
+
+    /// The size in bytes, rounded up to the schema's alignment.
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// The bytes and the element type of the one array of a schema that holds nothing else but
+    /// lengths.
+    #[inline]
+    pub fn sole_array(&self) -> Option<(Range<usize>, &'static Type)> {
+        self.description.sole_array().map(|(index, element)| (self.bytes(index), element))
+    }
+
+    /// The bytes of the field with this index.
+    #[inline]
+    pub(crate) fn bytes(&self, index: usize) -> Range<usize> {
+        self.spans[index].start..self.spans[index].end
+    }
+
+    /// The value of a length field, or the element count of an array.
+    #[inline]
+    pub(crate) fn number(&self, index: usize) -> usize {
+        self.spans[index].number
+    }
+
+    /// The layout of a nested field, with offsets from its own start.
+    #[inline]
+    pub(crate) fn nested(&self, index: usize) -> &Self {
+        &self.nested[self.number(index)]
+    }
+
+    /// An array's length along each axis.
+    pub(crate) fn shape(&self, index: usize) -> impl Iterator<Item = usize> {
+        let length = |axis: &Expr| axis.length(&|index| self.number(index)).unwrap_or(0);
+        self.description.fields()[index].role.shape().iter().map(length)
+    }
+
+    /// The offset of one column of a [`Role::Columns`] field.
+    pub(crate) fn column_offset(&self, index: usize, column: usize) -> usize {
+        let (mut end, mut skip) = (None, column);
+        let found = self.description.field_steps(index, |step| {
+            let start = end.and_then(|end| step.offset_after(end));
+            let start = start.unwrap_or(self.spans[index].start);
+            skip = skip.checked_sub(1).ok_or(start)?;
+            end = step.column.map(|member| start + member.ty.size * self.number(index));
+            Ok(())
+        });
+        found.expect_err("the record has this column")
+    }
+}

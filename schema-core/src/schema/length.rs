@@ -1,0 +1,64 @@
+//! Length expressions.
+
+/// The length of an array along one axis. It is computed in checked 64-bit signed arithmetic.
+#[derive(Clone, Copy, Debug)]
+pub enum Expr {
+    /// A constant.
+    Const(i128),
+    /// The value of the length field with this index.
+    Field(usize),
+    /// An operation on two expressions.
+    Binary(&'static Expr, Operator, &'static Expr),
+}
+
+/// An operator of a length expression.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    /// `+`.
+    Add,
+    /// `-`.
+    Sub,
+    /// `*`.
+    Mul,
+    /// `/`, rounding towards zero.
+    Div,
+}
+
+/// Why a length has no value.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Invalid {
+    Overflow,
+    DivisionByZero,
+    Negative(i64),
+}
+
+impl Expr {
+    #[inline]
+    pub(crate) fn length(&self, field: &impl Fn(usize) -> usize) -> Result<usize, Invalid> {
+        match *self {
+            Self::Field(index) => Ok(field(index)),
+            _ => match self.value(field)? {
+                value @ ..0 => Err(Invalid::Negative(value)),
+                value => usize::try_from(value).map_err(|_| Invalid::Overflow),
+            },
+        }
+    }
+
+    fn value(&self, field: &impl Fn(usize) -> usize) -> Result<i64, Invalid> {
+        match *self {
+            Self::Const(value) => i64::try_from(value).ok(),
+            Self::Field(index) => i64::try_from(field(index)).ok(),
+            Self::Binary(left, operator, right) => {
+                let (left, right) = (left.value(field)?, right.value(field)?);
+                match operator {
+                    Operator::Add => left.checked_add(right),
+                    Operator::Sub => left.checked_sub(right),
+                    Operator::Mul => left.checked_mul(right),
+                    Operator::Div if right == 0 => return Err(Invalid::DivisionByZero),
+                    Operator::Div => left.checked_div(right),
+                }
+            }
+        }
+        .ok_or(Invalid::Overflow)
+    }
+}

@@ -1,0 +1,95 @@
+//! What never changes about a buffer, and what follows from its layout alone.
+
+use super::{Bytes, parallel};
+use crate::backend::{Command, Token};
+use crate::reflect::Layout;
+use crate::types::bytes;
+use crate::{Accelerator, Error, Result};
+use std::sync::Arc;
+
+pub(crate) struct Owner {
+    pub(crate) accelerator: Arc<dyn Accelerator>,
+    pub(crate) layout: Layout,
+    pub(crate) label: String,
+}
+
+impl Owner {
+    pub(super) fn is_on(&self, accelerator: &dyn Accelerator) -> bool {
+        std::ptr::eq(self.accelerator.counters(), accelerator.counters())
+    }
+
+    /// Refuses any accelerator but the buffer's own.
+    pub(crate) fn check(&self, accelerator: &dyn Accelerator) -> Result<()> {
+        if self.is_on(accelerator) {
+            return Ok(());
+        }
+        Err(Error::ForeignBuffer {
+            buffer: self.label.clone(),
+            owner: self.accelerator.name().into(),
+            user: accelerator.name().into(),
+        })
+    }
+
+    pub(crate) fn all(&self) -> Bytes {
+        0..self.layout.size()
+    }
+
+    pub(super) fn is_constrained(&self) -> bool {
+        self.layout.description().constrained
+    }
+
+    pub(super) fn command(&self, after: Token) -> Command<'_> {
+        Command { after, label: &self.label, bulk: false }
+    }
+
+    pub(super) fn lost(&self, cause: &Arc<Error>) -> Error {
+        Error::Lost { buffer: self.label.clone(), cause: cause.clone() }
+    }
+
+    /// Visits the place and the bytes of each length in `bytes` that is not zero.
+    pub(crate) fn lengths(&self, bytes: &Bytes, mut visit: impl FnMut(Bytes, &[u8])) {
+        self.layout.lengths(0, &mut |offset, scalar, value| {
+            if value != 0 && bytes.contains(&offset) {
+                visit(offset..offset + scalar.size(), &scalar.encode(value)[..scalar.size()]);
+            }
+        });
+    }
+
+    /// Writes what a new buffer holds in `bytes`: zeros, and its lengths.
+    ///
+    /// # Safety
+    /// `host` is the start of the buffer, and nothing else uses `bytes`.
+    pub(crate) unsafe fn initialize(&self, host: *mut u8, bytes: Bytes) {
+        // SAFETY: the caller's promise. Ranges end on field boundaries, so a length is all inside.
+        unsafe {
+            parallel::zero(host.add(bytes.start), bytes.len());
+            self.lengths(&bytes, |place, value| {
+                host.add(place.start).copy_from_nonoverlapping(value.as_ptr(), value.len());
+            });
+        }
+    }
+
+    /// Makes the elements in `bytes` valid Rust values, or names the first that cannot be one.
+    ///
+    /// # Safety
+    /// `host` is the start of the buffer, and `bytes` hold what a device left there.
+    pub(super) unsafe fn sanitize(&self, host: *mut u8, bytes: &Bytes) -> Result<()> {
+        let mut first = Ok(());
+        for leaf in self.layout.leaves().iter().filter(|leaf| leaf.ty.constrained) {
+            let index = |byte: usize| (byte.saturating_sub(leaf.offset) / leaf.ty.size).min(leaf.count());
+            let indices = index(bytes.start)..index(bytes.end);
+            // SAFETY: the caller's promise; these elements are inside `bytes`.
+            let outcome = unsafe {
+                let start = host.add(leaf.offset);
+                match (indices.is_empty(), leaf.shape.is_empty()) {
+                    (true, _) => Ok(()),
+                    (false, true) => bytes::sanitize(leaf.ty, start),
+                    (false, false) => bytes::sanitize_array(leaf.ty, start, indices),
+                }
+            };
+            let place = || format!("{}.{}", self.layout.description(), leaf.path);
+            first = first.and_then(|()| outcome.map_err(|bad| bad.into_error(&place())));
+        }
+        first
+    }
+}

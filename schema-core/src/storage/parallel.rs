@@ -1,0 +1,97 @@
+//! Copies on several threads.
+//!
+//! These run under a buffer's lock, so they use threads of their own: a pool that steals work
+//! could pick up a task that needs the same lock.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::thread;
+
+/// A pointer that the threads of one copy share. Each touches different bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct Pointer(pub(crate) *mut u8);
+
+// SAFETY: it is only an address; each use is `unsafe` and says why it is free of races.
+unsafe impl Sync for Pointer {}
+
+impl Pointer {
+    #[inline]
+    pub(crate) fn at(self, offset: usize) -> *mut u8 {
+        self.0.wrapping_add(offset)
+    }
+}
+
+/// How many threads are worth starting to copy this much.
+pub(super) fn threads_for(bytes: usize) -> usize {
+    const SHARE: usize = 2 << 20;
+    static MOST: LazyLock<usize> =
+        LazyLock::new(|| thread::available_parallelism().map_or(1, |n| n.get().min(12)));
+    if bytes < 2 * SHARE { 1 } else { (bytes / SHARE).min(*MOST) }
+}
+
+/// Calls `work` once with each number below `tasks`, on up to as many threads.
+pub(super) fn run(tasks: usize, work: &(dyn Fn(usize) + Sync)) {
+    if tasks == 1 {
+        return work(0);
+    }
+    let next = AtomicUsize::new(0);
+    let drain = || {
+        std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&task| task < tasks).for_each(work);
+    };
+    thread::scope(|scope| {
+        for _ in 1..tasks {
+            // If a thread cannot start, the others take its task.
+            let _ = thread::Builder::new().spawn_scoped(scope, drain);
+        }
+        drain();
+    });
+}
+
+/// Shares out `len` elements of `size` bytes each.
+pub(crate) fn split(len: usize, size: usize, work: impl Fn(Range<usize>) + Sync) {
+    let threads = threads_for(len * size);
+    let share = len.div_ceil(threads);
+    run(threads, &|task| work((task * share).min(len)..((task + 1) * share).min(len)));
+}
+
+/// # Safety
+/// As for [`std::ptr::copy_nonoverlapping`].
+pub(crate) unsafe fn copy(from: *const u8, to: *mut u8, len: usize) {
+    let (from, to) = (Pointer(from.cast_mut()), Pointer(to));
+    // SAFETY: the caller's promise, and the shares are apart.
+    split(len, 1, |share| unsafe {
+        to.at(share.start).copy_from_nonoverlapping(from.at(share.start), share.len())
+    });
+}
+
+/// # Safety
+/// As for [`std::ptr::write_bytes`].
+pub(crate) unsafe fn zero(to: *mut u8, len: usize) {
+    let to = Pointer(to);
+    // SAFETY: the caller's promise, and the shares are apart.
+    split(len, 1, |share| unsafe { to.at(share.start).write_bytes(0, share.len()) });
+}
+
+/// Copies `count` values of `size` bytes, on this thread. Each side is a start and a stride.
+///
+/// # Safety
+/// As for [`std::ptr::copy_nonoverlapping`], for each value.
+pub(crate) unsafe fn copy_strided(from: (*mut u8, usize), to: (*mut u8, usize), size: usize, count: usize) {
+    // A constant size turns each copy into one load and one store.
+    macro_rules! by_size {
+        ($($fixed:literal)*) => {
+            match size {
+                $($fixed => by_size!(@ $fixed),)*
+                _ => by_size!(@ size),
+            }
+        };
+        (@ $size:expr) => {
+            for index in 0..count {
+                // SAFETY: the caller's promise.
+                unsafe { to.0.add(index * to.1).copy_from_nonoverlapping(from.0.add(index * from.1), $size) };
+            }
+        };
+    }
+    by_size!(1 2 4 8 12 16);
+}

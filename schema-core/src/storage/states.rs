@@ -1,0 +1,161 @@
+//! Which side of a buffer holds valid bytes, by range.
+
+use super::Bytes;
+use crate::Error;
+use rangemap::RangeMap;
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+/// Where some bytes are valid. `checked` says that their `bool`s and enums are known to be valid.
+#[derive(Clone, Debug)]
+pub(super) enum State {
+    /// Still as in a new buffer, so either side can make them itself. One side may have done so.
+    Initial {
+        host: bool,
+        device: bool,
+    },
+    Host {
+        checked: bool,
+    },
+    Device,
+    /// On the device, with a download in flight.
+    Arriving,
+    Both {
+        checked: bool,
+    },
+    /// Nowhere, for this reason.
+    Lost(Arc<Error>),
+}
+
+impl State {
+    pub(super) const NEW: Self = Self::Initial { host: false, device: false };
+    pub(super) const HOST: Self = Self::Host { checked: true };
+    pub(super) const BOTH: Self = Self::Both { checked: true };
+
+    pub(super) fn is_on_host(&self) -> bool {
+        matches!(self, Self::Initial { host: true, .. } | Self::Host { .. } | Self::Both { .. })
+    }
+
+    /// What is left once the device's bytes can't be trusted.
+    pub(super) fn without_device(&self, cause: &Arc<Error>) -> Self {
+        match *self {
+            Self::Initial { host, .. } => Self::Initial { host, device: false },
+            Self::Host { checked } | Self::Both { checked } => Self::Host { checked },
+            Self::Device | Self::Arriving => Self::Lost(cause.clone()),
+            Self::Lost(_) => self.clone(),
+        }
+    }
+}
+
+impl PartialEq for State {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Initial { host: a, device: b }, Self::Initial { host, device }) => {
+                (a, b) == (host, device)
+            }
+            (Self::Host { checked: a }, Self::Host { checked: b })
+            | (Self::Both { checked: a }, Self::Both { checked: b }) => a == b,
+            (Self::Device, Self::Device) | (Self::Arriving, Self::Arriving) => true,
+            (Self::Lost(a), Self::Lost(b)) => Arc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
+}
+
+impl Eq for State {}
+
+pub(super) type Segments = SmallVec<[(Bytes, State); 4]>;
+
+/// The state of every byte.
+///
+/// Splitting and merging the map would be most of the cost of many small writes. So a small write
+/// to bytes that are `Both` is only noted in `edits`, and they keep that state in the map although
+/// the device is stale. Anything that changes the map folds the edits in first.
+pub(super) struct States {
+    map: RangeMap<usize, State>,
+    edits: Vec<Bytes>,
+}
+
+impl States {
+    const LARGEST_EDIT: usize = 16 << 10;
+    const MOST_EDITS: usize = 1 << 16;
+
+    pub(super) fn new(size: usize) -> Self {
+        let mut states = Self { map: RangeMap::new(), edits: Vec::new() };
+        states.set(0..size, State::NEW);
+        states
+    }
+
+    /// The state of `bytes`, if they all have the same.
+    #[inline]
+    pub(super) fn uniform(&self, bytes: &Bytes) -> Option<&State> {
+        let (run, state) = self.map.get_key_value(&bytes.start)?;
+        (bytes.end <= run.end).then_some(state)
+    }
+
+    /// The runs of `bytes`, in order.
+    pub(super) fn segments(&self, bytes: &Bytes) -> Segments {
+        let clip = |run: &Bytes| run.start.max(bytes.start)..run.end.min(bytes.end);
+        let runs = self.map.overlapping(bytes).map(|(run, state)| (clip(run), state.clone()));
+        runs.filter(|(run, _)| !run.is_empty()).collect()
+    }
+
+    /// Why some of `bytes` are lost, if they are.
+    pub(super) fn loss(&self, bytes: &Bytes) -> Option<&Arc<Error>> {
+        self.map.overlapping(bytes).find_map(|(_, state)| match state {
+            State::Lost(cause) if !bytes.is_empty() => Some(cause),
+            _ => None,
+        })
+    }
+
+    pub(super) fn set(&mut self, bytes: Bytes, state: State) {
+        self.fold_edits();
+        if !bytes.is_empty() && self.uniform(&bytes) != Some(&state) {
+            self.map.insert(bytes, state);
+        }
+    }
+
+    /// Replaces each state in `bytes` by a function of it.
+    pub(super) fn update(&mut self, bytes: &Bytes, change: impl Fn(&State) -> State) {
+        self.fold_edits();
+        for (run, state) in self.segments(bytes) {
+            self.set(run, change(&state));
+        }
+    }
+
+    /// Notes a write by the host the quick way, if `bytes` are all checked and on the host.
+    #[inline]
+    pub(super) fn try_edit(&mut self, bytes: &Bytes) -> bool {
+        match self.uniform(bytes) {
+            Some(State::Host { checked: true }) => true,
+            Some(State::Both { checked: true })
+                if (1..=Self::LARGEST_EDIT).contains(&bytes.len()) && self.edits.len() < Self::MOST_EDITS =>
+            {
+                self.edits.push(bytes.clone());
+                true
+            }
+            _ => false,
+        }
+    }
+
+    /// Takes the edits, if they are all inside `bytes`, and else folds them into the map. Either
+    /// way the map is right about `bytes` once the result is uploaded.
+    pub(super) fn take_edits(&mut self, bytes: &Bytes) -> Vec<Bytes> {
+        if self.edits.iter().any(|edit| edit.start < bytes.start || edit.end > bytes.end) {
+            self.fold_edits();
+        }
+        std::mem::take(&mut self.edits)
+    }
+
+    /// Puts back edits that were not uploaded after all.
+    pub(super) fn restore_edits(&mut self, edits: Vec<Bytes>) {
+        self.edits.extend(edits);
+    }
+
+    #[inline]
+    pub(super) fn fold_edits(&mut self) {
+        while let Some(edit) = self.edits.pop() {
+            self.map.insert(edit, State::HOST);
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! Queues a command on some buffers, with coherence kept. Every launch goes through here.
+
+use super::states::State;
+use super::{Bytes, Intent, Locked, Sides, Storage, either};
+use crate::backend::{Access, Token};
+use crate::{Accelerator, Result};
+use smallvec::SmallVec;
+use std::any::Any;
+use std::fmt;
+use std::sync::Arc;
+
+/// Up to this many buffers in a command need no allocation.
+const INLINE: usize = 16;
+
+/// Some borrowed bytes of a buffer, and the access that a command has to them.
+#[derive(Clone)]
+pub struct Region<'a> {
+    pub(crate) storage: &'a Storage,
+    pub(crate) bytes: Bytes,
+    pub(crate) intent: Intent,
+}
+
+impl Region<'_> {
+    /// Their place in the buffer.
+    #[inline]
+    pub fn bytes(&self) -> Bytes {
+        self.bytes.clone()
+    }
+
+    /// What the command may do.
+    #[inline]
+    pub fn access(&self) -> Access {
+        self.intent.access()
+    }
+
+    /// The same bytes, for a command that will not write them.
+    #[inline]
+    #[must_use]
+    pub fn read_only(self) -> Self {
+        Self { intent: Intent::Read, ..self }
+    }
+
+    /// Whether both are the same bytes of one buffer.
+    #[inline]
+    pub fn is_same_place(&self, other: &Self) -> bool {
+        std::ptr::eq(self.storage, other.storage) && self.bytes == other.bytes
+    }
+
+    /// Refuses any accelerator but the buffer's own.
+    ///
+    /// # Errors
+    /// It is another.
+    #[inline]
+    pub fn check_owner(&self, accelerator: &dyn Accelerator) -> Result<()> {
+        self.storage.owner.check(accelerator)
+    }
+
+    /// The one array of a whole buffer that holds nothing else but lengths.
+    #[inline]
+    pub fn sole_array(&self) -> Option<Self> {
+        let (bytes, _) = self.storage.owner.layout.sole_array()?;
+        (self.bytes == self.storage.owner.all()).then(|| Self { bytes, ..self.clone() })
+    }
+}
+
+impl fmt::Debug for Region<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} bytes {:?} of `{}`", self.access(), self.bytes, self.storage.owner.label)
+    }
+}
+
+/// The locks of some buffers. Each is taken once, in the order of their addresses.
+pub(super) struct Locks<'a>(SmallVec<[(&'a Storage, Locked<'a>); INLINE]>);
+
+impl<'a> Locks<'a> {
+    pub(super) fn take(storages: impl Iterator<Item = &'a Storage>) -> Self {
+        let mut storages: SmallVec<[_; INLINE]> = storages.collect();
+        storages.sort_unstable_by_key(|storage| std::ptr::from_ref(*storage));
+        storages.dedup_by_key(|storage| std::ptr::from_ref(*storage));
+        Self(storages.into_iter().map(|storage| (storage, storage.lock())).collect())
+    }
+
+    fn position(&self, storage: &Storage) -> usize {
+        self.0.iter().position(|(locked, _)| std::ptr::eq(*locked, storage)).expect("it was locked")
+    }
+
+    pub(super) fn get(&self, storage: &Storage) -> &Sides {
+        self.0[self.position(storage)].1.get()
+    }
+
+    pub(super) fn get_mut(&mut self, storage: &Storage) -> &mut Sides {
+        let position = self.position(storage);
+        self.0[position].1.get_mut()
+    }
+}
+
+/// What a backend gets to queue its command, while the buffers are locked.
+pub struct Submission<'a> {
+    pub(super) sides: &'a dyn Fn(&Storage) -> &'a Sides,
+    regions: &'a [Region<'a>],
+    after: Token,
+    queued: &'a std::cell::Cell<Token>,
+}
+
+impl<'a> Submission<'a> {
+    /// The memory of the region with this index, as the backend's own type.
+    ///
+    /// # Panics
+    /// If there is no such region.
+    pub fn memory(&self, region: usize) -> &'a dyn Any {
+        either!((self.sides)(self.regions[region].storage), it => &*it.memory)
+    }
+
+    /// What the command must follow.
+    pub fn after(&self) -> Token {
+        self.after
+    }
+
+    /// Reports a command that was queued and uses the regions. If an error is returned after
+    /// this, the regions that it could write are lost.
+    pub fn queued(&self, token: Token) {
+        self.queued.set(self.queued.get().join(token));
+    }
+}
+
+/// Makes the regions valid on the device, lets `enqueue` queue commands on them, and records
+/// what those leave stale. It gives the token of them all.
+///
+/// # Errors
+/// A region is of another accelerator or is lost, a transfer was refused, or `enqueue` failed.
+///
+/// # Safety
+/// Each command follows [`Submission::after`], keeps to the regions and their access, and is
+/// reported with [`Submission::queued`].
+pub unsafe fn submit(
+    accelerator: &dyn Accelerator,
+    regions: &[Region<'_>],
+    enqueue: impl FnOnce(&Submission<'_>) -> Result<()>,
+) -> Result<Token> {
+    regions.iter().try_for_each(|region| region.check_owner(accelerator))?;
+    let mut locks = Locks::take(regions.iter().map(|region| region.storage));
+    let mut after = Token::DONE;
+    for Region { storage, bytes, intent } in regions {
+        let why = "the device uses bytes that the host wrote";
+        let sides = locks.get_mut(storage);
+        after = after.join(either!(sides, it => it.device(&storage.owner, bytes.clone(), *intent, why))?);
+    }
+    let queued = std::cell::Cell::new(Token::DONE);
+    let outcome =
+        enqueue(&Submission { sides: &|storage| locks.get(storage), regions, after, queued: &queued });
+    let token = queued.get();
+    if outcome.is_err() && token == Token::DONE {
+        return outcome.map(|()| token);
+    }
+    for region @ Region { storage, bytes, .. } in regions {
+        either!(locks.get_mut(storage), it => {
+            it.used(&storage.owner, bytes.clone(), region.access(), token);
+            if let (Err(cause), Access::Write) = (&outcome, region.access()) {
+                it.states.set(bytes.clone(), State::Lost(Arc::new(cause.clone())));
+            }
+        });
+    }
+    outcome.map(|()| token)
+}

@@ -1,0 +1,214 @@
+//! Reads raw values by their [`Type`]: to validate, export and print them. Padding is never read.
+
+use super::{Kind, Member, Scalar, Type, Variant};
+use crate::Error;
+use std::fmt::{self, Debug};
+
+/// An enum whose tag is that of no variant.
+pub(crate) struct BadTag {
+    /// The way to it from the value that was checked, such as `.shape` or `[2]`.
+    path: String,
+    ty: &'static Type,
+    tag: i128,
+}
+
+impl BadTag {
+    fn inside(mut self, step: fmt::Arguments<'_>) -> Self {
+        self.path.insert_str(0, &step.to_string());
+        self
+    }
+
+    pub(crate) fn into_error(self, place: &str) -> Error {
+        let place = format!("{place}{}", self.path);
+        Error::InvalidTag { place, ty: self.ty.to_string(), tag: self.tag }
+    }
+}
+
+/// # Safety
+/// `at` points to an initialised, aligned integer of type `scalar`.
+unsafe fn integer(scalar: Scalar, at: *const u8) -> i128 {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match scalar {
+            Scalar::I8 => at.cast::<i8>().read().into(),
+            Scalar::I16 => at.cast::<i16>().read().into(),
+            Scalar::U16 => at.cast::<u16>().read().into(),
+            Scalar::I32 => at.cast::<i32>().read().into(),
+            Scalar::U32 => at.cast::<u32>().read().into(),
+            Scalar::I64 => at.cast::<i64>().read().into(),
+            Scalar::U64 => at.cast::<u64>().read().into(),
+            _ => at.read().into(),
+        }
+    }
+}
+
+/// The variant at `at`, or else the tag that is there.
+///
+/// # Safety
+/// As for [`integer`].
+unsafe fn variant(tag: Scalar, variants: &[Variant], at: *const u8) -> Result<&Variant, i128> {
+    // SAFETY: the caller's promise.
+    let tag = unsafe { integer(tag, at) };
+    let in_order = variants.get(tag as usize).filter(|variant| variant.tag == tag);
+    in_order.or_else(|| variants.iter().find(|variant| variant.tag == tag)).ok_or(tag)
+}
+
+/// Makes a value from a device valid: turns each non-zero `bool` into `true`, and checks each
+/// tag. It goes on past a bad tag, and reports the first. A valid value is not written to.
+///
+/// # Safety
+/// `at` is aligned, and its fields are initialised. It is writable if a `bool` is over 1.
+pub(crate) unsafe fn sanitize(ty: &'static Type, at: *mut u8) -> Result<(), BadTag> {
+    if !ty.constrained {
+        return Ok(());
+    }
+    // SAFETY: every offset comes from `ty`, so it is inside the caller's value.
+    unsafe {
+        let each = |members: &[Member]| {
+            let mut first = Ok(());
+            for member in members {
+                let this = sanitize(member.ty, at.add(member.offset));
+                first = first.and_then(|()| this.map_err(|bad| bad.inside(format_args!(".{}", member.name))));
+            }
+            first
+        };
+        match &ty.kind {
+            Kind::Array(element, len) => sanitize_array(element, at, 0..*len),
+            Kind::Record(_, members) => each(members),
+            Kind::Enum(_, tag, variants) => match variant(*tag, variants, at) {
+                Ok(variant) => each(variant.members),
+                Err(tag) => Err(BadTag { path: String::new(), ty, tag }),
+            },
+            Kind::Scalar(_) | Kind::Vector(..) | Kind::Union(..) => {
+                if at.read() > 1 {
+                    at.write(1);
+                }
+                Ok(())
+            }
+        }
+    }
+}
+
+/// [`sanitize`], on some elements of the array that starts at `start`.
+///
+/// # Safety
+/// As for [`sanitize`], for each of those elements.
+pub(crate) unsafe fn sanitize_array(
+    element: &'static Type,
+    start: *mut u8,
+    indices: std::ops::Range<usize>,
+) -> Result<(), BadTag> {
+    if matches!(element.kind, Kind::Scalar(Scalar::Bool)) {
+        // SAFETY: the caller's promise; a `bool` has no padding.
+        let bytes = unsafe { std::slice::from_raw_parts(start.add(indices.start), indices.len()) };
+        if bytes.iter().fold(0, |all, byte| all | byte) <= 1 {
+            return Ok(());
+        }
+    }
+    let mut first = Ok(());
+    for index in indices {
+        // SAFETY: the caller's promise.
+        let this = unsafe { sanitize(element, start.add(index * element.size)) };
+        if first.is_ok() {
+            first = this.map_err(|bad| bad.inside(format_args!("[{index}]")));
+        }
+    }
+    first
+}
+
+/// Copies the fields of the values at `at` into `out`, leaving its other bytes as they are.
+///
+/// # Safety
+/// `at` points to valid values of type `ty`, as many as `out` has room for.
+pub(crate) unsafe fn export(ty: &Type, at: *const u8, out: &mut [u8]) {
+    // SAFETY: every offset comes from `ty`, and only bytes that belong to a field are read.
+    unsafe {
+        if !ty.padded {
+            return at.copy_to_nonoverlapping(out.as_mut_ptr(), out.len());
+        }
+        for (index, out) in out.chunks_exact_mut(ty.size).enumerate() {
+            let at = at.add(index * ty.size);
+            let members = match &ty.kind {
+                Kind::Vector(scalar, lanes) => {
+                    export(scalar.ty(), at, &mut out[..lanes * scalar.size()]);
+                    continue;
+                }
+                Kind::Array(element, _) => {
+                    export(element, at, out);
+                    continue;
+                }
+                Kind::Enum(_, tag, variants) => {
+                    export(tag.ty(), at, &mut out[..tag.size()]);
+                    variant(*tag, variants, at).map_or(&[][..], |variant| variant.members)
+                }
+                _ => ty.members(),
+            };
+            for Member { ty, offset, .. } in members {
+                export(ty, at.add(*offset), &mut out[*offset..][..ty.size]);
+            }
+        }
+    }
+}
+
+/// Prints a value, or an array of them, so that elements need no `Debug` of their own.
+pub(crate) struct Printer {
+    ty: &'static Type,
+    at: *const u8,
+    len: Option<usize>,
+}
+
+impl Printer {
+    /// A longer array shows only its ends.
+    const LONGEST: usize = 16;
+    const END: usize = 4;
+
+    /// # Safety
+    /// While the printer lives, `at` points to a valid value, or to `len` of them.
+    pub(crate) unsafe fn new(ty: &'static Type, at: *const u8, len: Option<usize>) -> Self {
+        Self { ty, at, len }
+    }
+
+    fn part(&self, ty: &'static Type, offset: usize, len: Option<usize>) -> Self {
+        Self { ty, at: self.at.wrapping_add(offset), len }
+    }
+
+    fn list(&self, len: usize, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let element = |index| self.part(self.ty, index * self.ty.size, None);
+        if len <= Self::LONGEST {
+            return f.debug_list().entries((0..len).map(element)).finish();
+        }
+        f.debug_list()
+            .entries((0..Self::END).map(element))
+            .entry(&format_args!(".. {} more ..", len - 2 * Self::END))
+            .entries((len - Self::END..len).map(element))
+            .finish()
+    }
+
+    fn fields(&self, name: &str, members: &[Member], f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut out = f.debug_struct(name);
+        for member in members {
+            out.field(member.name, &self.part(member.ty, member.offset, None));
+        }
+        out.finish()
+    }
+}
+
+impl Debug for Printer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(len) = self.len {
+            return self.list(len, f);
+        }
+        match &self.ty.kind {
+            // SAFETY: `new` was promised a valid value, and `part` stays inside it.
+            Kind::Scalar(scalar) => unsafe { scalar.as_debug(self.at) }.fmt(f),
+            Kind::Vector(scalar, lanes) => self.part(scalar.ty(), 0, Some(*lanes)).fmt(f),
+            Kind::Array(element, len) => self.part(element, 0, Some(*len)).fmt(f),
+            Kind::Record(name, members) | Kind::Union(name, members) => self.fields(name.ident, members, f),
+            // SAFETY: as above.
+            Kind::Enum(_, tag, variants) => match unsafe { variant(*tag, variants, self.at) } {
+                Ok(variant) => self.fields(variant.name, variant.members, f),
+                Err(tag) => tag.fmt(f),
+            },
+        }
+    }
+}

@@ -1,0 +1,258 @@
+//! Checks arguments against a kernel's parameters. It refuses what is known to be wrong, and
+//! never guesses from a name.
+
+use crate::c::Item;
+use crate::c::builtin::{Builtin, stored};
+use crate::program::signature::{Parameter, Passing};
+use bufschema_core::backend::{Access, Argument, Contents};
+use bufschema_core::reflect::{Kind, Scalar, Type};
+use bufschema_core::{Element, Schema};
+use std::fmt;
+
+/// The type of an argument, apart from its value.
+#[derive(Clone, Copy, Debug)]
+pub enum Offer {
+    /// A buffer or a part, and whether the caller vouches that it is not written.
+    Memory(Contents, Access, bool),
+    /// A value.
+    Value(&'static Type),
+    /// Work-group memory.
+    Local(&'static Type),
+    /// Another argument's memory.
+    SameAs,
+    /// A handle.
+    Raw,
+}
+
+impl Offer {
+    /// `&Buffer<S>`, or `&mut Buffer<S>`.
+    pub fn buffer<S: Schema>(is_mut: bool, assume_const: bool) -> Self {
+        Self::Memory(
+            Contents::Schema(S::DESCRIPTION),
+            if is_mut { Access::Write } else { Access::Read },
+            assume_const,
+        )
+    }
+
+    /// `Part<T>`, or `PartMut<T>`.
+    pub fn part<T: Element>(is_mut: bool, assume_const: bool) -> Self {
+        Self::Memory(
+            Contents::Elements(T::TYPE),
+            if is_mut { Access::Write } else { Access::Read },
+            assume_const,
+        )
+    }
+
+    #[inline]
+    pub(super) fn of(argument: &Argument<'_>) -> Self {
+        match argument {
+            Argument::Memory { region, contents, assume_const } => {
+                Self::Memory(*contents, region.access(), *assume_const)
+            }
+            Argument::Value(value) => Self::Value(value.ty()),
+            Argument::Local(ty, _) => Self::Local(ty),
+            Argument::SameAs(_) => Self::SameAs,
+            Argument::Raw(_) => Self::Raw,
+        }
+    }
+
+    /// Its type, unless OpenCL C has that built in.
+    pub(crate) fn needs_declaration(&self) -> Option<Item> {
+        let item = match *self {
+            Self::Memory(Contents::Schema(description), ..) => Item::of(description),
+            Self::Memory(Contents::Elements(ty), ..) | Self::Value(ty) | Self::Local(ty) => Item::Type(ty),
+            Self::SameAs | Self::Raw => return None,
+        };
+        match item {
+            Item::Type(Type { kind: Kind::Scalar(it) | Kind::Vector(it, _), .. })
+                if !matches!(it, Scalar::F16 | Scalar::Bf16) =>
+            {
+                None
+            }
+            _ => Some(item),
+        }
+    }
+}
+
+impl fmt::Display for Offer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Memory(Contents::Schema(description), ..) => write!(f, "a `Buffer<{description}>`"),
+            Self::Memory(Contents::Elements(ty), ..) => write!(f, "a part of `{ty}`"),
+            Self::Value(ty) => write!(f, "a value of type `{ty}`"),
+            Self::Local(ty) => write!(f, "`Local<{ty}>`"),
+            Self::SameAs => f.write_str("`SameAs`"),
+            Self::Raw => f.write_str("a raw handle"),
+        }
+    }
+}
+
+/// What is known of a parameter's type, or of what it points to.
+#[derive(Clone, Copy)]
+enum Target {
+    Builtin(Builtin),
+    /// It was declared, or checked with `existing`.
+    Known(Item),
+    /// The source's own struct or union, of this size.
+    Sized(usize),
+    /// `void`, or a type that the compiler could not be asked about.
+    Unknown,
+}
+
+/// How a buffer is passed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fit {
+    AsGiven,
+    /// As the one array that it holds.
+    SoleArray,
+}
+
+/// A parameter, with its type resolved.
+pub(super) struct Checked {
+    pub(super) parameter: Parameter,
+    target: Target,
+}
+
+/// The scalar that a number, a vector, an array of them or an enum without data is made of.
+fn lane_of(ty: &Type) -> Option<Scalar> {
+    match ty.kind {
+        Kind::Scalar(scalar) | Kind::Vector(scalar, _) => Some(scalar),
+        Kind::Enum(_, tag, _) if tag.size() == ty.size => Some(tag),
+        Kind::Array(element, _) => lane_of(element),
+        _ => None,
+    }
+}
+
+fn innermost(ty: &'static Type) -> &'static Type {
+    if let Kind::Array(element, _) = ty.kind { innermost(element) } else { ty }
+}
+
+impl Target {
+    /// Whether it is `ty`. Through a pointer, numbers may also be regrouped: `float4 *` for `f32`.
+    #[inline]
+    fn takes(self, ty: &'static Type, is_pointer: bool) -> bool {
+        match self {
+            Self::Builtin(builtin) => {
+                let is_lane = |lane| {
+                    builtin.scalar == lane
+                        || builtin.scalar == stored(lane)
+                        || (lane, builtin.scalar) == (Scalar::Bool, Scalar::I8)
+                };
+                // The fourth lane of a 3-vector is padding, which no other grouping has.
+                let regroups = is_pointer && builtin.lanes != 3 && !ty.padded;
+                lane_of(ty).is_some_and(is_lane) && (builtin.size() == ty.size || regroups)
+            }
+            Self::Known(Item::Type(known)) => known == ty || is_pointer && innermost(known) == innermost(ty),
+            Self::Known(Item::Schema(_)) => false,
+            Self::Sized(size) => {
+                size == ty.size
+                    || is_pointer && lane_of(ty).is_some_and(|lane| size.is_multiple_of(lane.size()))
+            }
+            Self::Unknown => true,
+        }
+    }
+
+    #[inline]
+    fn fit(self, contents: Contents) -> Option<Fit> {
+        let item = match contents {
+            Contents::Elements(ty) => Item::Type(ty),
+            Contents::Schema(description) => Item::of(description),
+        };
+        match (item, self) {
+            (Item::Type(ty), _) => self.takes(ty, true).then_some(Fit::AsGiven),
+            (Item::Schema(_), Self::Known(known @ Item::Schema(_))) => {
+                (known == item).then_some(Fit::AsGiven)
+            }
+            (Item::Schema(description), _) => match description.sole_array() {
+                Some((_, element)) => self.takes(element, true).then_some(Fit::SoleArray),
+                None => match self {
+                    Self::Sized(_) | Self::Unknown => Some(Fit::AsGiven),
+                    Self::Builtin(builtin) => (builtin.size() == 1).then_some(Fit::AsGiven),
+                    Self::Known(_) => None,
+                },
+            },
+        }
+    }
+}
+
+impl Checked {
+    pub(super) fn new(parameter: &Parameter, names: &[(String, Item)]) -> Self {
+        let name = parameter.type_name.as_str();
+        let known = names.iter().find(|(other, item)| {
+            // A declared struct has a tag of the same name.
+            other == name
+                || item.name().is_some() && name.split_once(' ').is_some_and(|(_, tag)| tag == other)
+        });
+        let alias = parameter.probed.as_ref().and_then(|probed| probed.builtin.as_deref());
+        let target = match (known, Builtin::parse(alias.unwrap_or(name)), &parameter.probed) {
+            (Some((_, item)), ..) => Target::Known(*item),
+            (_, Some(builtin), _) => Target::Builtin(builtin),
+            (.., Some(probed)) => Target::Sized(probed.size),
+            _ => Target::Unknown,
+        };
+        Self { parameter: parameter.clone(), target }
+    }
+
+    /// Whether the kernel can write through it.
+    pub(super) fn can_write(&self) -> bool {
+        self.parameter.passing == Passing::Global
+    }
+
+    /// How to pass the argument, or else the rest of a sentence that says why not.
+    #[inline]
+    pub(super) fn accept(&self, offer: &Offer) -> Result<Fit, String> {
+        let passing = self.parameter.passing;
+        let is_buffer = matches!(passing, Passing::Global | Passing::GlobalConst | Passing::Constant);
+        let fit = match *offer {
+            Offer::Memory(contents, ..) if is_buffer => self.target.fit(contents),
+            Offer::Value(ty) if passing == Passing::Value => {
+                self.target.takes(ty, false).then_some(Fit::AsGiven)
+            }
+            Offer::Local(ty) if passing == Passing::Local => {
+                self.target.takes(ty, true).then_some(Fit::AsGiven)
+            }
+            // A driver reports a typedef of `sampler_t` as it does any other.
+            Offer::Raw
+                if is_buffer
+                    || passing == Passing::Handle
+                    || passing == Passing::Value && matches!(self.target, Target::Unknown) =>
+            {
+                Some(Fit::AsGiven)
+            }
+            _ => return Err(self.wrong_kind(offer)),
+        };
+        match (fit, offer) {
+            (None, _) => Err(self.wrong_type(offer)),
+            (_, Offer::Memory(_, Access::Read, false)) if self.can_write() => Err(format!(
+                "got {offer} that is only borrowed for reading: make the pointer `const`, pass it as `&mut`, or use `assume_const`"
+            )),
+            (Some(fit), _) => Ok(fit),
+        }
+    }
+
+    #[cold]
+    fn wrong_kind(&self, offer: &Offer) -> String {
+        let wanted = match self.parameter.passing {
+            Passing::Value => "a value",
+            Passing::Global | Passing::GlobalConst | Passing::Constant => "a buffer or a part of one",
+            Passing::Local => "`Local::<T>::new(len)`",
+            Passing::Handle => "`Raw(handle)`",
+        };
+        format!("got {offer}: pass {wanted}")
+    }
+
+    #[cold]
+    fn wrong_type(&self, offer: &Offer) -> String {
+        let name = &self.parameter.type_name;
+        let wanted = match self.target {
+            Target::Builtin(Builtin { scalar, lanes: 1 }) => format!("`{}`", scalar.name()),
+            Target::Builtin(Builtin { scalar, lanes }) => format!("{lanes} lanes of `{}`", scalar.name()),
+            Target::Known(item) => {
+                item.name().map_or_else(|| format!("`{item}`"), |it| format!("`{}::{item}`", it.module))
+            }
+            Target::Sized(size) => format!("a type of {size} bytes"),
+            Target::Unknown => "another type".into(),
+        };
+        format!("got {offer}: `{name}` is {wanted}")
+    }
+}

@@ -1,0 +1,233 @@
+//! Queues a launch. With resident arguments it allocates nothing.
+
+use super::check::{Fit, Offer};
+use super::{Kernel, shape};
+use crate::context::Context;
+use crate::driver::{self, Mem};
+use crate::memory::{Block, Scratch, block_of};
+use crate::program::signature::Passing;
+use crate::queue::{Work, enqueue};
+use bufschema_core::backend::{self, Access, Argument, Region, Rows, Submission, Token};
+use bufschema_core::{Error, Grid, Operation, Result};
+use opencl3::types::cl_mem;
+use smallvec::SmallVec;
+use std::ptr::{null, with_exposed_provenance_mut};
+use std::sync::{Arc, PoisonError};
+
+type List<T> = SmallVec<[T; 16]>;
+
+/// Checked arguments.
+#[derive(Default)]
+struct Plan<'a> {
+    regions: List<Region<'a>>,
+    /// For each argument that is memory, the index of its region.
+    region_of: List<Option<usize>>,
+}
+
+/// What a kernel gets for a region.
+enum Pointer {
+    Whole(cl_mem),
+    Window(Arc<Mem>),
+    /// A copy, since no sub-buffer can start where the region does.
+    Copy(Box<Scratch>),
+}
+
+impl Pointer {
+    fn raw(&self) -> cl_mem {
+        match self {
+            Self::Whole(mem) => *mem,
+            Self::Window(window) => window.raw(),
+            Self::Copy(copy) => copy.block().mem.raw(),
+        }
+    }
+}
+
+impl Kernel {
+    fn context(&self) -> &Arc<Context> {
+        &self.program.cl.context
+    }
+
+    fn plan<'a>(&self, arguments: &[Argument<'a>], plan: &mut Plan<'a>) -> Result<()> {
+        self.check_count(arguments.len())?;
+        let (device, mut local_memory) = (&self.context().device, self.own_local_memory);
+        for (index, (argument, parameter)) in arguments.iter().zip(&self.parameters).enumerate() {
+            let source = if let Argument::SameAs(other) = *argument { other } else { index };
+            let is_memory = |it: &&Argument<'_>| source == index || matches!(it, Argument::Memory { .. });
+            let argument = (arguments.get(source).filter(is_memory)).ok_or_else(|| {
+                self.wrong_argument(index, &format!("got `SameAs({source})`, which is no buffer or part"))
+            })?;
+            let fit =
+                parameter.accept(&Offer::of(argument)).map_err(|why| self.wrong_argument(index, &why))?;
+            if let Argument::Local(ty, len) = argument {
+                local_memory = local_memory.saturating_add(ty.size.saturating_mul(*len));
+            }
+            let Argument::Memory { region, .. } = argument else {
+                plan.region_of.push(None);
+                continue;
+            };
+            let region =
+                region.sole_array().filter(|_| fit == Fit::SoleArray).unwrap_or_else(|| region.clone());
+            let (bytes, most) = (region.bytes().len(), device.largest_constant);
+            if parameter.parameter.passing == Passing::Constant && bytes > most {
+                return Err(self.wrong_argument(
+                    index,
+                    &format!("got {bytes} bytes, and `constant` holds {most}: use `global const`"),
+                ));
+            }
+            let region = if parameter.can_write() { region } else { region.read_only() };
+            plan.add(region);
+        }
+        if local_memory > device.local_memory {
+            let reason = format!(
+                "it needs {local_memory} bytes of local memory, and the device has {}",
+                device.local_memory
+            );
+            return Err(Error::Argument { kernel: self.name.clone(), reason });
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    /// As for [`Kernel::launch`].
+    pub(super) unsafe fn submit(&self, grid: &Grid, arguments: &[Argument<'_>]) -> Result<Token> {
+        let mut plan = Plan::default();
+        self.plan(arguments, &mut plan)?;
+        let pieces = shape::plan(grid, &self.limits, &self.context().device);
+        let pieces = pieces.map_err(|reason| Error::Grid { kernel: self.name.clone(), reason })?;
+        if pieces.is_empty() {
+            return plan
+                .regions
+                .iter()
+                .try_for_each(|region| region.check_owner(&*self.accelerator))
+                .map(|()| Token::DONE);
+        }
+        let enqueue = |submission: &Submission<'_>| {
+            let mut launch = Launch {
+                kernel: self,
+                regions: &plan.regions,
+                region_of: &plan.region_of,
+                submission,
+                pointers: List::new(),
+                after: submission.after(),
+            };
+            // SAFETY: the caller's promise.
+            let outcome =
+                launch.point().and_then(|()| unsafe { launch.run(grid.rank(), &pieces, arguments) });
+            // The core has not heard of a copy that was queued for a kernel that then wasn't.
+            outcome.inspect_err(|_| _ = self.context().queues.wait(launch.after))
+        };
+        // SAFETY: every command follows `after` and is reported. The caller vouches for the kernel.
+        unsafe { backend::submit(&*self.accelerator, &plan.regions, enqueue) }
+    }
+}
+
+impl<'a> Plan<'a> {
+    /// Arguments over the same bytes share one region, and so one pointer.
+    fn add(&mut self, region: Region<'a>) {
+        let index =
+            self.regions.iter().position(|other| other.is_same_place(&region)).unwrap_or(self.regions.len());
+        match self.regions.get_mut(index) {
+            Some(other) if region.access() == Access::Write => *other = region,
+            Some(_) => {}
+            None => self.regions.push(region),
+        }
+        self.region_of.push(Some(index));
+    }
+}
+
+struct Launch<'a, 'b> {
+    kernel: &'a Kernel,
+    regions: &'a [Region<'a>],
+    region_of: &'a [Option<usize>],
+    submission: &'a Submission<'b>,
+    /// One for each region.
+    pointers: List<Pointer>,
+    /// The commands so far, and those that they follow.
+    after: Token,
+}
+
+impl Launch<'_, '_> {
+    fn block(&self, region: usize) -> &Block {
+        block_of(self.submission.memory(region))
+    }
+
+    fn point(&mut self) -> Result<()> {
+        let (context, name) = (self.kernel.context(), &self.kernel.name);
+        for (index, region) in self.regions.iter().enumerate() {
+            let (block, bytes) = (block_of(self.submission.memory(index)), region.bytes());
+            self.pointers.push(if bytes.start == 0 || bytes.is_empty() {
+                Pointer::Whole(block.mem.raw())
+            } else if bytes.start.is_multiple_of(context.device.sub_buffer_align) {
+                Pointer::Window(block.window(bytes).map_err(driver::during("making a sub-buffer"))?)
+            } else {
+                let copy = Scratch::new(context, bytes.len())?;
+                let rows = Rows::one(bytes.start, 0, bytes.len());
+                // SAFETY: the region is ready after `after`, and the copy is this launch's alone.
+                self.after = self
+                    .after
+                    .join(unsafe { copy.block().copy_from(context, block, rows, self.after, name)? });
+                Pointer::Copy(Box::new(copy))
+            });
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    /// As for [`Kernel::launch`].
+    unsafe fn run(&mut self, rank: usize, pieces: &[shape::Piece], arguments: &[Argument<'_>]) -> Result<()> {
+        let (kernel, regions) = (self.kernel, self.regions);
+        let (context, label) = (kernel.context(), kernel.name.as_str());
+        let handle = kernel.handle.lock().unwrap_or_else(PoisonError::into_inner);
+        for (index, (argument, region)) in arguments.iter().zip(self.region_of).enumerate() {
+            // SAFETY: the lock is held, the argument was checked, and `pointers` keeps handles alive.
+            let outcome = unsafe {
+                match (argument, region) {
+                    (_, Some(region)) => handle.set_handle(index, self.pointers[*region].raw()),
+                    (Argument::Value(value), _) => handle.set(index, value.ty().size, value.as_ptr().cast()),
+                    (Argument::Local(ty, len), _) => handle.set(index, ty.size * len.max(&1), null()),
+                    (Argument::Raw(raw), _) => handle.set_handle(index, with_exposed_provenance_mut(*raw)),
+                    (Argument::Memory { .. } | Argument::SameAs(_), None) => {
+                        unreachable!("memory has a region")
+                    }
+                }
+            };
+            outcome.map_err(|code| {
+                kernel.wrong_argument(index, &driver::error("setting it", code).to_string())
+            })?;
+        }
+        let written = || (0..regions.len()).filter(|&index| regions[index].access() == Access::Write);
+        let outputs: List<_> = written().map(|index| self.block(index).id).collect();
+        let mut bytes = regions.iter().map(|region| region.bytes().len()).sum();
+        for shape::Piece { offset, items, group } in pieces {
+            let bytes = std::mem::take(&mut bytes);
+            let work = Work {
+                operation: Operation::Launch,
+                label,
+                bytes,
+                after: self.after,
+                bulk: false,
+                outputs: &outputs,
+            };
+            let offset = if *offset == [0; 3] { null() } else { offset.as_ptr() };
+            let group = group.as_ref().map_or(null(), |group| group.as_ptr());
+            let token = context.enqueue(&work, |at| {
+                enqueue!(clEnqueueNDRangeKernel(at, handle.raw(), rank as u32, offset, items.as_ptr(), group))
+            })?;
+            self.submission.queued(token);
+            self.after = self.after.join(token);
+        }
+        context.counters.launched();
+        for index in written() {
+            if let Pointer::Copy(copy) = &self.pointers[index] {
+                let bytes = regions[index].bytes();
+                let rows = Rows::one(0, bytes.start, bytes.len());
+                // SAFETY: as in `point`.
+                let token =
+                    unsafe { self.block(index).copy_from(context, copy.block(), rows, self.after, label)? };
+                self.submission.queued(token);
+                self.after = self.after.join(token);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,111 @@
+//! The signatures of kernels, as the driver reports them.
+
+use crate::driver::{KernelHandle, Status};
+use opencl3::kernel as cl;
+use opencl3::types::{cl_uint, cl_ulong};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Signature {
+    pub(crate) name: String,
+    pub(crate) parameters: Vec<Parameter>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Parameter {
+    pub(crate) name: String,
+    /// The type, or what it points to. A typedef has its own name here.
+    pub(crate) type_name: String,
+    pub(crate) passing: Passing,
+    /// What the compiler says that the type is, if its name is new to us.
+    pub(crate) probed: Option<Probed>,
+}
+
+/// How a parameter is passed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Passing {
+    Value,
+    Global,
+    GlobalConst,
+    Constant,
+    Local,
+    /// An image, a sampler or another of the driver's own objects.
+    Handle,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Probed {
+    pub(crate) size: usize,
+    /// The built-in type that it is a typedef of.
+    pub(crate) builtin: Option<String>,
+}
+
+/// A signature in the cache. A binary is not promised to know its kernels' signatures.
+pub(super) type Stored = (String, Vec<(String, String, usize, Option<(usize, Option<String>)>)>);
+
+impl Passing {
+    const ALL: [Self; 6] =
+        [Self::Value, Self::Global, Self::GlobalConst, Self::Constant, Self::Local, Self::Handle];
+}
+
+impl Signature {
+    pub(super) fn query(name: &str, kernel: &KernelHandle) -> Status<Self> {
+        let count = cl_uint::from(cl::get_kernel_info(kernel.raw(), cl::CL_KERNEL_NUM_ARGS)?);
+        let parameters = (0..count).map(|index| Parameter::query(kernel, index)).collect::<Status<_>>()?;
+        Ok(Self { name: name.into(), parameters })
+    }
+
+    pub(super) fn to_stored(&self) -> Stored {
+        let parameters =
+            self.parameters.iter().cloned().map(|Parameter { name, type_name, passing, probed }| {
+                (name, type_name, passing as usize, probed.map(|it| (it.size, it.builtin)))
+            });
+        (self.name.clone(), parameters.collect())
+    }
+
+    pub(super) fn from_stored((name, parameters): Stored) -> Option<Self> {
+        let parameters = parameters.into_iter().map(|(name, type_name, passing, probed)| {
+            let probed = probed.map(|(size, builtin)| Probed { size, builtin });
+            Some(Parameter { name, type_name, passing: *Passing::ALL.get(passing)?, probed })
+        });
+        Some(Self { name, parameters: parameters.collect::<Option<_>>()? })
+    }
+}
+
+impl Parameter {
+    fn query(kernel: &KernelHandle, index: cl_uint) -> Status<Self> {
+        let info = |name| cl::get_kernel_arg_info(kernel.raw(), index, name);
+        let full_name = String::from(info(cl::CL_KERNEL_ARG_TYPE_NAME)?);
+        let pointee = full_name.trim().strip_suffix('*');
+        let is_const = cl_ulong::from(info(cl::CL_KERNEL_ARG_TYPE_QUALIFIER)?)
+            & cl_ulong::from(cl::CL_KERNEL_ARG_TYPE_CONST)
+            != 0;
+        let is_image =
+            cl_uint::from(info(cl::CL_KERNEL_ARG_ACCESS_QUALIFIER)?) != cl::CL_KERNEL_ARG_ACCESS_NONE;
+        let passing = match cl_uint::from(info(cl::CL_KERNEL_ARG_ADDRESS_QUALIFIER)?) {
+            _ if pointee.is_none() && (is_image || ["sampler_t", "queue_t"].contains(&full_name.trim())) => {
+                Passing::Handle
+            }
+            cl::CL_KERNEL_ARG_ADDRESS_GLOBAL if is_const => Passing::GlobalConst,
+            cl::CL_KERNEL_ARG_ADDRESS_GLOBAL => Passing::Global,
+            cl::CL_KERNEL_ARG_ADDRESS_CONSTANT => Passing::Constant,
+            cl::CL_KERNEL_ARG_ADDRESS_LOCAL => Passing::Local,
+            _ => Passing::Value,
+        };
+        let type_name = pointee.unwrap_or(&full_name).trim().into();
+        Ok(Self { name: info(cl::CL_KERNEL_ARG_NAME)?.into(), type_name, passing, probed: None })
+    }
+}
+
+impl std::fmt::Display for Parameter {
+    /// As the source spells it.
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (before, star) = match self.passing {
+            Passing::Value | Passing::Handle => ("", ""),
+            Passing::Global => ("global ", "*"),
+            Passing::GlobalConst => ("global const ", "*"),
+            Passing::Constant => ("constant ", "*"),
+            Passing::Local => ("local ", "*"),
+        };
+        write!(f, "{before}{} {star}{}", self.type_name, self.name)
+    }
+}

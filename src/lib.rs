@@ -1,6 +1,8 @@
 //! Hand structured data to GPUs: derived layouts, automatic transfers and checked kernels.
 
 mod choice;
+#[cfg(doctest)]
+mod manual;
 
 pub use bufschema_core::*;
 pub use bufschema_derive::Schema;

@@ -1,0 +1,34 @@
+//! The benchmarks. Each checks its results before it reports their times.
+
+mod launches;
+mod one_shot;
+mod transfers;
+
+use crate::harness::Table;
+
+/// Rows that are run together.
+pub struct Group {
+    pub name: &'static str,
+    pub about: &'static str,
+    /// Whether it runs when no group is named.
+    pub is_default: bool,
+    pub run: fn(&mut Table) -> anyhow::Result<()>,
+}
+
+impl Group {
+    const fn new(name: &'static str, about: &'static str, run: fn(&mut Table) -> anyhow::Result<()>) -> Self {
+        Self { name, about, is_default: true, run }
+    }
+
+    /// For a group that is slow, or that needs more than a driver.
+    #[allow(dead_code)]
+    const fn only_by_name(self) -> Self {
+        Self { is_default: false, ..self }
+    }
+}
+
+pub const GROUPS: &[Group] = &[
+    Group::new("transfers", "round trips, slices, scattered changes and pools", transfers::run),
+    Group::new("one-shot", "allocate, fill, run and read, once, in a new process", one_shot::run),
+    Group::new("launches", "the cost of a launch, prime counts and the program cache", launches::run),
+];

@@ -123,6 +123,18 @@ impl<'a, T: Element> Part<'a, T> {
         self.storage.get(self.bytes())
     }
 
+    /// A value that was worked out from these elements, such as the outcome of a check. The buffer
+    /// keeps one of each type, and drops it when the host or a kernel may write any of them.
+    ///
+    /// # Errors
+    /// There was none, and `make` failed.
+    pub fn memo<M: Send + Sync + 'static, E>(
+        &self,
+        make: impl FnOnce() -> Result<M, E>,
+    ) -> Result<std::sync::Arc<M>, E> {
+        self.storage.memos.get_or_make(self.bytes(), make)
+    }
+
     /// # Safety
     /// `to` has room for all the elements.
     unsafe fn load(&self, to: *mut T) -> Result<()> {

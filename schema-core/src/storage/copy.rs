@@ -81,6 +81,7 @@ impl Storage {
         if bytes.is_empty() {
             return Ok(());
         }
+        self.memos.forget(&bytes);
         // SAFETY: the caller's promise.
         unsafe { self.lock().get_mut().store(&self.owner, bytes, from) }
     }
@@ -123,6 +124,7 @@ impl Storage {
         if rows.len == 0 {
             return Ok(());
         }
+        self.memos.forget(&rows.destination());
         let mut locks = Locks::take([self, from].into_iter());
         if let (Sides::Discrete(source), true) =
             (locks.get_mut(from), self.owner.is_on(&*from.owner.accelerator))
@@ -193,6 +195,7 @@ impl Storage {
     pub(crate) unsafe fn fill(&self, bytes: Bytes, element: &[u8]) -> Result<()> {
         let Some(first) = element.first().filter(|_| !bytes.is_empty()) else { return Ok(()) };
         let pattern = if element.iter().all(|byte| byte == first) { &element[..1] } else { element };
+        self.memos.forget(&bytes);
         let mut locked = self.lock();
         // SAFETY: the caller's promise; every write below is inside `bytes`.
         unsafe {

@@ -9,6 +9,7 @@
 
 mod copy;
 mod discrete;
+mod memo;
 mod owner;
 pub(crate) mod parallel;
 mod pending;
@@ -50,6 +51,7 @@ impl Intent {
 /// A buffer, apart from its Rust type.
 pub(crate) struct Storage {
     pub(crate) owner: Owner,
+    pub(crate) memos: memo::Memos,
     /// It is `None` only after `dispose`.
     sides: Mutex<Option<Sides>>,
 }
@@ -95,7 +97,7 @@ impl Storage {
         };
         let label = layout.description().to_string();
         let owner = Owner { accelerator: accelerator.handle(), layout, label };
-        Ok(Self { owner, sides: Mutex::new(Some(sides)) })
+        Ok(Self { owner, memos: memo::Memos::default(), sides: Mutex::new(Some(sides)) })
     }
 
     fn lock(&self) -> Locked<'_> {
@@ -108,6 +110,9 @@ impl Storage {
     /// # Safety
     /// See the module.
     pub(crate) unsafe fn host(&self, bytes: Bytes, intent: Intent) -> Result<*mut u8> {
+        if intent != Intent::Read {
+            self.memos.forget(&bytes);
+        }
         // SAFETY: the caller's promise.
         either!(self.lock().get_mut(), it => unsafe { it.host(&self.owner, bytes, intent) })
     }
@@ -118,6 +123,7 @@ impl Storage {
     /// See the module.
     #[inline]
     pub(crate) unsafe fn host_mut(&mut self, bytes: Bytes, intent: Intent) -> Result<*mut u8> {
+        self.memos.forget_mut(&bytes);
         let sides = self.sides.get_mut().unwrap_or_else(PoisonError::into_inner);
         let sides = sides.as_mut().expect("a disposed buffer is gone");
         // SAFETY: the caller's promise.

@@ -138,6 +138,9 @@ pub unsafe fn submit(
     enqueue: impl FnOnce(&Submission<'_>) -> Result<()>,
 ) -> Result<Token> {
     regions.iter().try_for_each(|region| region.check_owner(accelerator))?;
+    for region in regions.iter().filter(|region| region.intent != Intent::Read) {
+        region.storage.memos.forget(&region.bytes);
+    }
     let mut locks = Locks::take(regions.iter().map(|region| region.storage));
     let mut after = Token::DONE;
     for Region { storage, bytes, intent } in regions {

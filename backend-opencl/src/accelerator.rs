@@ -1,6 +1,7 @@
 //! The accelerator, and its settings.
 
 use crate::context::Context;
+use crate::kept::Kept;
 use crate::{Declarations, Device, ProgramBuilder, memory};
 use bufschema_core::backend::{Counters, Memory, Token};
 use bufschema_core::reflect::Layout;
@@ -15,6 +16,7 @@ use std::{env, fmt};
 /// An OpenCL device, ready for buffers and kernels. Clones are one accelerator.
 #[derive(Clone)]
 pub struct OpenCl {
+    pub(crate) kept: Kept,
     pub(crate) context: Arc<Context>,
 }
 
@@ -74,7 +76,7 @@ impl OpenClBuilder {
     /// There is no driver or no such device, or the driver refused.
     pub fn build(mut self) -> Result<OpenCl> {
         let device = self.device.take().map_or_else(Device::best, Ok)?;
-        Ok(OpenCl { context: Context::new(device, self)? })
+        Ok(OpenCl { kept: Kept::default(), context: Context::new(device, self)? })
     }
 }
 

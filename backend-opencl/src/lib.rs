@@ -7,6 +7,7 @@ mod c;
 mod context;
 mod device;
 mod driver;
+mod kept;
 mod kernel;
 mod memory;
 mod program;

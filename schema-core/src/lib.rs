@@ -8,6 +8,7 @@ extern crate self as bufschema;
 
 mod accelerator;
 mod buffer;
+pub mod convert;
 mod error;
 mod host;
 mod launch;

@@ -1,0 +1,47 @@
+//! The one error type.
+
+/// The result of a routine.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong. `Debug` prints the message too.
+#[derive(Clone, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message shows what its fields mean")]
+pub enum Error {
+    /// A buffer, a transfer or a launch failed.
+    #[error(transparent)]
+    Accelerator(#[from] bufschema::Error),
+
+    /// The sizes of the arguments do not fit together.
+    #[error("{routine}: {what} is {found}, but {expected} is needed to match {source_of_size}")]
+    Shape {
+        routine: &'static str,
+        what: &'static str,
+        found: usize,
+        source_of_size: &'static str,
+        expected: usize,
+    },
+
+    /// A size is beyond what a routine indexes.
+    #[error("{routine}: {what} is {found}, and the limit is {limit}: split the work")]
+    TooLarge { routine: &'static str, what: &'static str, found: usize, limit: usize },
+}
+
+impl std::fmt::Debug for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, f)
+    }
+}
+
+/// Checks that two sizes, each with its name, are equal.
+pub(crate) fn same_size(
+    routine: &'static str,
+    (what, found): (&'static str, usize),
+    (source_of_size, expected): (&'static str, usize),
+) -> Result<()> {
+    if found == expected {
+        Ok(())
+    } else {
+        Err(Error::Shape { routine, what, found, source_of_size, expected })
+    }
+}

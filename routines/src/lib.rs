@@ -1,0 +1,11 @@
+//! Ready-made routines over `f32`, `f16` and `bf16`, for any accelerator of [`bufschema`].
+//!
+//! They are safe to call, accumulate in `f32`, and run on the accelerator that holds their
+//! arguments. The same inputs on the same device give the same bits.
+
+mod error;
+mod float;
+mod tuned;
+
+pub use error::{Error, Result};
+pub use float::Float;

@@ -1,6 +1,7 @@
 //! The macros of `bufschema`. They parse, check and expand; the logic is in `bufschema-core`.
 
 mod errors;
+mod facade;
 mod program;
 mod schema;
 mod syntax;
@@ -18,7 +19,7 @@ use proc_macro::TokenStream;
 /// | `layout = "c"` | Declaration order and natural alignment, as in a C struct |
 /// | `align = N` | Runtime arrays start on a multiple of `N`, and not of 512 |
 /// | `rename = "..."` | Its name in C |
-/// | `crate = path` | Where `bufschema` is, if not `::bufschema` |
+/// | `crate = path` | Where `bufschema` is, if it is not a direct dependency |
 ///
 /// | On a field | Meaning |
 /// |---|---|
@@ -50,7 +51,7 @@ pub fn derive_schema(input: TokenStream) -> TokenStream {
 /// | `option = "..."` | An option for the compiler |
 /// | `declare(Type, ...)` | Schemas to declare besides the parameters' |
 /// | `existing(c_name = Type, ...)` | Types that the source declares itself |
-/// | `crate = path` | Where `bufschema` is, if not `::bufschema` |
+/// | `crate = path` | Where `bufschema` is, if it is not a direct dependency |
 ///
 /// | Parameter | The caller passes |
 /// |---|---|

@@ -100,7 +100,7 @@ pub(super) fn expand(
     methods: &[Method<'_>],
     files: &[File],
 ) -> TokenStream {
-    let krate = settings.krate.as_ref().map_or_else(|| quote!(::bufschema), |path| quote!(#path));
+    let krate = crate::facade::path(settings.krate.as_ref());
     let syn::ItemTrait { attrs, vis, ident, .. } = node;
     let parts: Vec<_> = methods.iter().enumerate().map(|(index, it)| method(&krate, index, it)).collect();
     let [declarations, definitions, offers] =

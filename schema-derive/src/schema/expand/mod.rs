@@ -45,13 +45,8 @@ struct Context<'a> {
 
 impl<'a> Context<'a> {
     fn new(input: &'a Input<'a>) -> Self {
-        let core = match &input.attrs.krate {
-            Some(setting) => {
-                let path = &setting.value;
-                quote!(#path::__private)
-            }
-            None => quote!(::bufschema::__private),
-        };
+        let facade = crate::facade::path(input.attrs.krate.as_ref().map(|setting| &setting.value));
+        let core = quote!(#facade::__private);
         let fields = if let Body::Runtime(fields) = &input.body { &fields[..] } else { &[] };
         let mut generics = input.node.generics.clone();
         let mut bounds: Vec<syn::WherePredicate> = Vec::new();

@@ -1,12 +1,11 @@
 //! Copies on several threads.
 //!
-//! These run under a buffer's lock, so they use threads of their own: a pool that steals work
-//! could pick up a task that needs the same lock.
+//! These run under a buffer's lock. A `rayon` worker that waits takes on other tasks, which could
+//! need the same lock. So the pool is private, and a worker of any pool copies alone.
 
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::ops::Range;
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::thread;
 
 /// A pointer that the threads of one copy share. Each touches different bytes.
 #[derive(Clone, Copy)]
@@ -22,30 +21,31 @@ impl Pointer {
     }
 }
 
-/// How many threads are worth starting to copy this much.
+/// More threads than this gain nothing, as memory is then the limit.
+static THREADS: LazyLock<usize> =
+    LazyLock::new(|| std::thread::available_parallelism().map_or(1, |n| n.get().min(12)));
+
+/// The caller's helpers. It is `None` if they could not be started.
+static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
+    let name = |index| format!("bufschema-copy-{index}");
+    ThreadPoolBuilder::new().num_threads(*THREADS - 1).thread_name(name).build().ok()
+});
+
+/// How many threads are worth waking to copy this much.
 pub(super) fn threads_for(bytes: usize) -> usize {
-    const SHARE: usize = 2 << 20;
-    static MOST: LazyLock<usize> =
-        LazyLock::new(|| thread::available_parallelism().map_or(1, |n| n.get().min(12)));
-    if bytes < 2 * SHARE { 1 } else { (bytes / SHARE).min(*MOST) }
+    const SHARE: usize = 384 << 10;
+    if bytes < 4 * SHARE || rayon::current_thread_index().is_some() { 1 } else { (bytes / SHARE).min(*THREADS) }
 }
 
-/// Calls `work` once with each number below `tasks`, on up to as many threads.
+/// Calls `work` once with each number below `tasks`, which came from [`threads_for`].
 pub(super) fn run(tasks: usize, work: &(dyn Fn(usize) + Sync)) {
-    if tasks == 1 {
-        return work(0);
+    match (tasks > 1).then(|| POOL.as_ref()).flatten() {
+        Some(pool) => pool.in_place_scope(|scope| {
+            (1..tasks).for_each(|task| scope.spawn(move |_| work(task)));
+            work(0);
+        }),
+        None => (0..tasks).for_each(work),
     }
-    let next = AtomicUsize::new(0);
-    let drain = || {
-        std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&task| task < tasks).for_each(work);
-    };
-    thread::scope(|scope| {
-        for _ in 1..tasks {
-            // If a thread cannot start, the others take its task.
-            let _ = thread::Builder::new().spawn_scoped(scope, drain);
-        }
-        drain();
-    });
 }
 
 /// Shares out `len` elements of `size` bytes each.

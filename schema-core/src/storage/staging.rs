@@ -33,6 +33,10 @@ impl Transfer<'_> {
     pub(super) unsafe fn run(&self) -> Result<()> {
         let len = self.bytes.len();
         let threads = parallel::threads_for(len);
+        if threads > 1 {
+            // Other buffers need the copying threads, so they must not wait for a long kernel.
+            self.owner.accelerator.wait(self.after)?;
+        }
         let chunk = (len / 64).next_power_of_two().clamp(256 << 10, 2 << 20).min(len);
         let pinned = self.memory.allocate_host(2 * threads * chunk)?;
         let (start, next, failure) = (Pointer(pinned.start().as_ptr()), AtomicUsize::new(0), OnceLock::new());

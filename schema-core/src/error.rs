@@ -46,6 +46,22 @@ pub enum Error {
     )]
     InvalidTag { place: String, ty: String, tag: i128 },
 
+    /// Bytes are not those of a buffer of this schema.
+    #[error("these {len} bytes are not a `{schema}`: {reason}")]
+    InvalidBytes { schema: String, len: usize, reason: String },
+
+    /// A file cannot be read or written.
+    #[error("cannot {action} {}: {cause}", path.display())]
+    Io { action: &'static str, path: std::path::PathBuf, cause: Arc<std::io::Error> },
+
+    /// A file is damaged, or is not in the safetensors format.
+    #[error("{file}: {reason}")]
+    InvalidFile { file: String, reason: String },
+
+    /// A tensor is missing or damaged, or does not suit its field.
+    #[error("{file}: the tensor `{name}` {reason}")]
+    Tensor { file: String, name: String, reason: String },
+
     /// A buffer is larger than the device takes.
     #[error(
         "a buffer of {bytes} bytes is too large for {device}, whose largest is {limit} bytes: split the data"

@@ -1,5 +1,6 @@
 //! Buffers: a bound schema in an accelerator's memory.
 
+mod bytes;
 mod part;
 mod resize;
 pub mod stock;

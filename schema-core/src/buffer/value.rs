@@ -1,9 +1,7 @@
-//! A buffer to and from its owned form, and to plain bytes.
+//! A buffer to and from its owned form.
 
 use super::Buffer;
 use crate::schema::owned;
-use crate::storage::{Intent, vec_for};
-use crate::types::bytes::export;
 use crate::view::Writable;
 use crate::{Accelerator, BoundSchema, Field, Result, Schema};
 use std::ptr::null_mut;
@@ -58,21 +56,5 @@ impl<S: Schema> Buffer<S> {
         owned::verify(self.bound.layout(), field, &mut sources.iter())?;
         // SAFETY: the caller's promise, the check above, and the unique borrow.
         unsafe { owned::store(self.cursor(null_mut()), field, &mut sources.iter()) }
-    }
-
-    /// The contents as a device sees them, with zeros for all padding.
-    pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let size = self.bound.size();
-        let mut bytes = vec_for(size)?;
-        bytes.resize(size, 0);
-        // SAFETY: the whole buffer is borrowed, and each leaf holds valid values once it is read.
-        unsafe {
-            let host = self.storage.host(0..size, Intent::Read)?;
-            for leaf in self.bound.fields().iter().filter(|leaf| leaf.dim.is_none()) {
-                export(leaf.ty, host.add(leaf.offset), &mut bytes[leaf.bytes()]);
-            }
-        }
-        self.storage.owner.lengths(&(0..size), |place, value| bytes[place].copy_from_slice(value));
-        Ok(bytes)
     }
 }

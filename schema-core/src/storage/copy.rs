@@ -2,13 +2,13 @@
 
 use super::discrete::Discrete;
 use super::parallel::{self, Pointer};
-use super::staging::{Direction, Transfer};
+use super::staging::{Direction, Piecewise, Transfer};
 use super::states::State;
 use super::submit::Locks;
 use super::{Bytes, Intent, Owner, Region, Sides, Storage, Submission, either, submit};
 use crate::Result;
 use crate::backend::{Access, Command, DiscreteMemory, Rows, Token};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// A copy up to this size goes through the buffer's host side, if it has one or is this small
 /// itself. Any other is staged, so that a large buffer needs no host side.
@@ -26,12 +26,12 @@ impl Discrete {
         owner: &Owner,
         direction: Direction,
         bytes: &Bytes,
-        user: *mut u8,
+        unit: usize,
+        user: Piecewise<'_>,
     ) -> Result<()> {
         let access = if direction == Direction::Upload { Access::Write } else { Access::Read };
         let (after, memory) = (self.before(owner, bytes, access), &*self.memory);
-        let transfer =
-            Transfer { owner, memory, direction, bytes: bytes.clone(), user: Pointer(user), after };
+        let transfer = Transfer { owner, memory, direction, bytes: bytes.clone(), unit, user, after };
         // SAFETY: the caller's promise.
         unsafe { transfer.run() }.map_err(|error| self.blame(owner, bytes, error))
     }
@@ -41,25 +41,49 @@ impl Sides {
     /// # Safety
     /// As for [`Storage::store`].
     unsafe fn store(&mut self, owner: &Owner, bytes: Bytes, from: *const u8) -> Result<()> {
-        // SAFETY: the caller's promise.
+        let from = Pointer(from.cast_mut());
+        // SAFETY: the caller's promise, and each piece is inside both sides.
         unsafe {
-            match self {
-                Self::Discrete(it) if !it.prefers_host(owner, &bytes) => {
-                    if let Err(error) = it.stage(owner, Direction::Upload, &bytes, from.cast_mut()) {
-                        let cause = Arc::new(error.clone());
-                        it.states.update(&bytes, |state| state.without_device(&cause));
-                        return Err(error);
-                    }
-                    owner.accelerator.counters().uploaded(&owner.label, bytes.len(), "a slice was copied in");
-                    it.states.set(bytes, State::Device);
-                }
-                _ => {
-                    let host = either!(self, it => it.host(owner, bytes.clone(), Intent::Overwrite))?;
-                    parallel::copy(from, host.add(bytes.start), bytes.len());
-                }
-            }
+            self.store_with(owner, bytes, 1, &|piece, to| {
+                to.copy_from_nonoverlapping(from.at(piece.start), piece.len());
+                Ok(())
+            })
         }
-        Ok(())
+    }
+
+    /// # Safety
+    /// As for [`Storage::store_with`].
+    unsafe fn store_with(
+        &mut self,
+        owner: &Owner,
+        bytes: Bytes,
+        unit: usize,
+        fill: Piecewise<'_>,
+    ) -> Result<()> {
+        if let Self::Discrete(it) = self
+            && !it.prefers_host(owner, &bytes)
+        {
+            // SAFETY: the caller's promise.
+            if let Err(error) = unsafe { it.stage(owner, Direction::Upload, &bytes, unit, fill) } {
+                let cause = Arc::new(error.clone());
+                it.states.update(&bytes, |state| state.without_device(&cause));
+                return Err(error);
+            }
+            owner.accelerator.counters().uploaded(&owner.label, bytes.len(), "a slice was copied in");
+            it.states.set(bytes, State::Device);
+            return Ok(());
+        }
+        // SAFETY: the caller's promise. If `fill` fails, the bytes are marked as lost.
+        let host = either!(self, it => unsafe { it.host(owner, bytes.clone(), Intent::Overwrite) })?;
+        let (to, failure) = (Pointer(host.wrapping_add(bytes.start)), OnceLock::new());
+        parallel::split(bytes.len() / unit, unit, |share| {
+            if let Err(error) = fill(share.start * unit..share.end * unit, to.at(share.start * unit)) {
+                let _ = failure.set(error);
+            }
+        });
+        let Some(error) = failure.into_inner() else { return Ok(()) };
+        either!(self, it => it.states.set(bytes, State::Lost(Arc::new(error.clone()))));
+        Err(error)
     }
 }
 
@@ -86,6 +110,20 @@ impl Storage {
         unsafe { self.lock().get_mut().store(&self.owner, bytes, from) }
     }
 
+    /// Overwrites `bytes` with what `fill` writes, straight into transfer memory. Each piece is a
+    /// multiple of `unit`, the size of an element, and is aligned for one. After an error the bytes
+    /// may be lost.
+    ///
+    /// # Safety
+    /// See the parent module. When `fill` succeeds, its whole piece holds valid values.
+    pub(crate) unsafe fn store_with(&self, bytes: Bytes, unit: usize, fill: Piecewise<'_>) -> Result<()> {
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        // SAFETY: the caller's promise.
+        unsafe { self.lock().get_mut().store_with(&self.owner, bytes, unit, fill) }
+    }
+
     /// Copies `bytes` out. Values that are `constrained` are checked before they reach `to`.
     ///
     /// # Safety
@@ -103,7 +141,11 @@ impl Storage {
                 {
                     let why = "a slice was copied out";
                     it.device(owner, bytes.clone(), Intent::Read, why)?;
-                    it.stage(owner, Direction::Download, &bytes, to)?;
+                    let to = Pointer(to);
+                    it.stage(owner, Direction::Download, &bytes, 1, &|piece, from| {
+                        to.at(piece.start).copy_from_nonoverlapping(from, piece.len());
+                        Ok(())
+                    })?;
                     owner.accelerator.counters().downloaded(&owner.label, bytes.len(), why);
                 }
                 sides => {

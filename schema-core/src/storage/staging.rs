@@ -15,13 +15,18 @@ pub(super) enum Direction {
     Download,
 }
 
-/// One transfer between the device's `bytes` and as many at `user`.
+/// Writes or reads one piece, given its bytes from the start of the transfer and their place in
+/// memory. Several threads call it at once, each piece once.
+pub(crate) type Piecewise<'a> = &'a (dyn Fn(Bytes, *mut u8) -> Result<()> + Sync);
+
+/// One transfer between the device's `bytes` and `user`, in pieces that are multiples of `unit`.
 pub(super) struct Transfer<'a> {
     pub(super) owner: &'a Owner,
     pub(super) memory: &'a dyn DiscreteMemory,
     pub(super) direction: Direction,
     pub(super) bytes: Bytes,
-    pub(super) user: Pointer,
+    pub(super) unit: usize,
+    pub(super) user: Piecewise<'a>,
     pub(super) after: Token,
 }
 
@@ -37,7 +42,8 @@ impl Transfer<'_> {
             // Other buffers need the copying threads, so they must not wait for a long kernel.
             self.owner.accelerator.wait(self.after)?;
         }
-        let chunk = (len / 64).next_power_of_two().clamp(256 << 10, 2 << 20).min(len);
+        let chunk = (len / 64).next_power_of_two().clamp(256 << 10, 2 << 20);
+        let chunk = chunk.next_multiple_of(self.unit).min(len);
         let pinned = self.memory.allocate_host(2 * threads * chunk)?;
         let (start, next, failure) = (Pointer(pinned.start().as_ptr()), AtomicUsize::new(0), OnceLock::new());
         parallel::run(threads, &|thread| {
@@ -64,11 +70,7 @@ impl Transfer<'_> {
         let command = Command { bulk, ..self.owner.command(self.after) };
         let land = |(slot, piece, token): (*mut u8, Bytes, Token)| {
             self.owner.accelerator.wait(token)?;
-            if self.direction == Direction::Download {
-                // SAFETY: the caller's promise, and the download has ended.
-                unsafe { self.user.at(piece.start).copy_from_nonoverlapping(slot, piece.len()) };
-            }
-            Ok(())
+            if self.direction == Direction::Download { (self.user)(piece, slot) } else { Ok(()) }
         };
         let (mut flying, mut outcome) = (None, Ok(()));
         for (piece, slot) in pieces.zip(slots.into_iter().cycle()) {
@@ -76,8 +78,7 @@ impl Transfer<'_> {
             // SAFETY: the caller's promise. The slot's last transfer was landed a turn ago.
             let started = unsafe {
                 if self.direction == Direction::Upload {
-                    slot.copy_from_nonoverlapping(self.user.at(piece.start), piece.len());
-                    self.memory.upload(bytes, slot, command)
+                    (self.user)(piece.clone(), slot).and_then(|()| self.memory.upload(bytes, slot, command))
                 } else {
                     self.memory.download(bytes, slot, command)
                 }

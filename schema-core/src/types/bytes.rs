@@ -2,6 +2,7 @@
 
 use super::{Kind, Member, Scalar, Type, Variant};
 use crate::Error;
+use crate::reflect::Leaf;
 use std::fmt::{self, Debug};
 
 /// An enum whose tag is that of no variant.
@@ -16,6 +17,11 @@ impl BadTag {
     fn inside(mut self, step: fmt::Arguments<'_>) -> Self {
         self.path.insert_str(0, &step.to_string());
         self
+    }
+
+    /// What is wrong with a value from outside, which is at `place`.
+    pub(crate) fn describe(self, place: &str) -> String {
+        format!("`{place}{}` holds the tag {}, which no variant of `{}` has", self.path, self.tag, self.ty)
     }
 
     pub(crate) fn into_error(self, place: &str) -> Error {
@@ -114,6 +120,30 @@ pub(crate) unsafe fn sanitize_array(
         }
     }
     first
+}
+
+/// [`sanitize`], on a copy at `at` of these `bytes` of a leaf. It stops at a bad tag.
+///
+/// # Safety
+/// As for [`sanitize`], for each element of the copy.
+pub(crate) unsafe fn sanitize_run(
+    leaf: &Leaf,
+    bytes: std::ops::Range<usize>,
+    at: *mut u8,
+) -> Result<(), BadTag> {
+    let (ty, first) = (leaf.ty, bytes.start / leaf.ty.size);
+    // SAFETY: the caller's promise.
+    unsafe {
+        match ty.kind {
+            _ if !ty.constrained || bytes.is_empty() => Ok(()),
+            _ if leaf.shape.is_empty() => sanitize(ty, at),
+            Kind::Scalar(_) => sanitize_array(ty, at, 0..bytes.len()),
+            _ => (0..bytes.len() / ty.size).try_for_each(|index| {
+                sanitize(ty, at.add(index * ty.size))
+                    .map_err(|bad| bad.inside(format_args!("[{}]", first + index)))
+            }),
+        }
+    }
 }
 
 /// Copies the fields of the values at `at` into `out`, leaving its other bytes as they are.

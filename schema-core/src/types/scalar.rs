@@ -84,4 +84,12 @@ impl Scalar {
         let unused = if cfg!(target_endian = "big") { 64 - 8 * self.size() } else { 0 };
         ((value as u64) << unused).to_ne_bytes()
     }
+
+    /// The value of an integer of this type, whose bytes are `bytes`.
+    pub(crate) fn decode(self, bytes: &[u8]) -> i128 {
+        let (mut wide, unused) = ([0; 16], 128 - 8 * bytes.len());
+        wide[..bytes.len()].copy_from_slice(bytes);
+        let top = u128::from_ne_bytes(wide) << if cfg!(target_endian = "big") { 0 } else { unused };
+        if self.is_signed() { top as i128 >> unused } else { (top >> unused) as i128 }
+    }
 }

@@ -34,7 +34,11 @@ static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
 /// How many threads are worth waking to copy this much.
 pub(super) fn threads_for(bytes: usize) -> usize {
     const SHARE: usize = 384 << 10;
-    if bytes < 4 * SHARE || rayon::current_thread_index().is_some() { 1 } else { (bytes / SHARE).min(*THREADS) }
+    if bytes < 4 * SHARE || rayon::current_thread_index().is_some() {
+        1
+    } else {
+        (bytes / SHARE).min(*THREADS)
+    }
 }
 
 /// Calls `work` once with each number below `tasks`, which came from [`threads_for`].

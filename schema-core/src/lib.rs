@@ -61,6 +61,7 @@ pub mod backend {
 /// What generated code calls. Not a stable interface.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::convert::path::Path as ConversionPath;
     pub use crate::reflect::*;
     pub use crate::schema::cursor::Cursor;
     pub use crate::schema::owned::Source;

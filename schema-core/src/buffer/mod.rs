@@ -1,6 +1,7 @@
 //! Buffers: a bound schema in an accelerator's memory.
 
 mod bytes;
+mod floats;
 mod part;
 mod resize;
 pub mod stock;

@@ -74,7 +74,7 @@ impl<'a, T: Element> Part<'a, T> {
         format!("a part of `{}`", self.storage.owner.label)
     }
 
-    fn expect_len(&self, what: &str, found: usize) -> Result<()> {
+    pub(super) fn expect_len(&self, what: &str, found: usize) -> Result<()> {
         if found == self.len {
             return Ok(());
         }

@@ -120,6 +120,7 @@ impl Storage {
         if bytes.is_empty() {
             return Ok(());
         }
+        self.memos.forget(&bytes);
         // SAFETY: the caller's promise.
         unsafe { self.lock().get_mut().store_with(&self.owner, bytes, unit, fill) }
     }
@@ -129,6 +130,27 @@ impl Storage {
     /// # Safety
     /// See the parent module. `to` has room for the bytes.
     pub(crate) unsafe fn load(&self, bytes: Bytes, to: *mut u8, constrained: bool) -> Result<()> {
+        let to = Pointer(to);
+        // SAFETY: the caller's promise, and each piece is inside both sides.
+        unsafe {
+            self.load_with(bytes, 1, constrained, &|piece, from| {
+                to.at(piece.start).copy_from_nonoverlapping(from, piece.len());
+            })
+        }
+    }
+
+    /// Lends `bytes` to `take`, straight from transfer memory, in pieces as for
+    /// [`store_with`](Self::store_with). Values that are `constrained` are checked first.
+    ///
+    /// # Safety
+    /// See the parent module. `take` only reads its piece.
+    pub(crate) unsafe fn load_with(
+        &self,
+        bytes: Bytes,
+        unit: usize,
+        constrained: bool,
+        take: &(dyn Fn(Bytes, *const u8) + Sync),
+    ) -> Result<()> {
         let (owner, mut locked) = (&self.owner, self.lock());
         let runs = either!(locked.get(), it => it.states.segments(&bytes));
         // SAFETY: the caller's promise; each run is inside `bytes`.
@@ -141,16 +163,18 @@ impl Storage {
                 {
                     let why = "a slice was copied out";
                     it.device(owner, bytes.clone(), Intent::Read, why)?;
-                    let to = Pointer(to);
-                    it.stage(owner, Direction::Download, &bytes, 1, &|piece, from| {
-                        to.at(piece.start).copy_from_nonoverlapping(from, piece.len());
+                    it.stage(owner, Direction::Download, &bytes, unit, &|piece, from| {
+                        take(piece, from);
                         Ok(())
                     })?;
                     owner.accelerator.counters().downloaded(&owner.label, bytes.len(), why);
                 }
                 sides => {
                     let host = either!(sides, it => it.host(owner, bytes.clone(), Intent::Read))?;
-                    parallel::copy(host.add(bytes.start), to, bytes.len());
+                    let from = Pointer(host.add(bytes.start));
+                    parallel::split(bytes.len() / unit, unit, |share| {
+                        take(share.start * unit..share.end * unit, from.at(share.start * unit));
+                    });
                 }
             }
         }

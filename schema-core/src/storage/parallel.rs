@@ -60,16 +60,6 @@ pub(crate) fn split(len: usize, size: usize, work: impl Fn(Range<usize>) + Sync)
 }
 
 /// # Safety
-/// As for [`std::ptr::copy_nonoverlapping`].
-pub(crate) unsafe fn copy(from: *const u8, to: *mut u8, len: usize) {
-    let (from, to) = (Pointer(from.cast_mut()), Pointer(to));
-    // SAFETY: the caller's promise, and the shares are apart.
-    split(len, 1, |share| unsafe {
-        to.at(share.start).copy_from_nonoverlapping(from.at(share.start), share.len())
-    });
-}
-
-/// # Safety
 /// As for [`std::ptr::write_bytes`].
 pub(crate) unsafe fn zero(to: *mut u8, len: usize) {
     let to = Pointer(to);

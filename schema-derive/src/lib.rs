@@ -25,6 +25,7 @@ use proc_macro::TokenStream;
 /// |---|---|
 /// | `len = rows + 1` | The length of a `Vec`. Without it, a hidden `u64` holds the length |
 /// | `shape = [height, width]` | The lengths of a `Vec` along several axes |
+/// | `dim` | An integer that no length uses is a dim too: it is set by `bind`, and never written |
 /// | `soa` | A `Vec` of records is stored as one array for each of their fields |
 /// | `nested` | The field is itself a schema with runtime arrays |
 /// | `align = N` | The field starts on a multiple of `N` |

@@ -85,8 +85,10 @@ fn fields<'a>(nodes: impl Iterator<Item = &'a syn::Field> + Clone, errors: &mut 
     let mut fields: Vec<_> = nodes.clone().enumerate().map(parse).collect();
     let named: Vec<Ident> =
         fields.iter().flat_map(|field| &field.axes).flat_map(Length::fields).cloned().collect();
+    let has_dims = fields.iter().any(|field| field.role.is_runtime());
     for field in &mut fields {
-        if field.role == Role::Fixed && named.iter().any(|name| field.is_called(name)) {
+        let is_dim = has_dims && field.attrs.dim.is_some() || named.iter().any(|name| field.is_called(name));
+        if field.role == Role::Fixed && is_dim {
             field.role = Role::Length;
         }
     }

@@ -25,6 +25,7 @@ pub(super) struct TypeAttrs {
 pub(super) struct FieldAttrs {
     pub(super) len: Option<Setting<Expr>>,
     pub(super) shape: Option<Setting<Vec<Expr>>>,
+    pub(super) dim: Option<Setting<()>>,
     pub(super) soa: Option<Setting<()>>,
     pub(super) nested: Option<Setting<()>>,
     pub(super) align: Option<Setting<usize>>,
@@ -151,6 +152,7 @@ impl FieldAttrs {
             match key.as_str() {
                 "len" => set(&mut out.len, &meta, |meta| value(meta).cloned(), errors),
                 "shape" => set(&mut out.shape, &meta, axes, errors),
+                "dim" => set(&mut out.dim, &meta, flag, errors),
                 "soa" => set(&mut out.soa, &meta, flag, errors),
                 "nested" => set(&mut out.nested, &meta, flag, errors),
                 "align" => set(&mut out.align, &meta, alignment, errors),
@@ -158,7 +160,7 @@ impl FieldAttrs {
                 "rename" => set(&mut out.rename, &meta, text, errors),
                 _ => errors.at(
                     meta.path(),
-                    "unknown attribute: a field takes `len`, `shape`, `soa`, `nested`, `align`, `pad` and `rename`",
+                    "unknown attribute: a field takes `len`, `shape`, `dim`, `soa`, `nested`, `align`, `pad` and `rename`",
                 ),
             }
         }

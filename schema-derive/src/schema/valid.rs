@@ -180,6 +180,9 @@ fn attributes_suit_role(field: &Field<'_>, errors: &mut Errors) {
     let attrs = &field.attrs;
     let (len, shape) = (attrs.len.as_ref().map(|it| &it.key), attrs.shape.as_ref().map(|it| &it.key));
     let soa = attrs.soa.as_ref().map(|it| &it.key);
+    if let Some(dim) = attrs.dim.as_ref().filter(|_| field.role != Role::Length) {
+        errors.at(&dim.key, "this only applies to an integer field beside a `Vec`: remove it");
+    }
     if !field.role.is_array() {
         for key in [len, shape, soa].into_iter().flatten() {
             errors.at(

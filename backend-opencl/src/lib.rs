@@ -19,7 +19,7 @@ pub use c::Declarations;
 pub use device::{Device, DeviceKind, devices};
 pub use kernel::{Kernel, Raw};
 pub use opencl3;
-pub use program::{Program, ProgramBuilder};
+pub use program::{MacroValue, Program, ProgramBuilder};
 
 /// What generated code calls. Not a stable interface.
 #[doc(hidden)]

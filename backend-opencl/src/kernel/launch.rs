@@ -9,6 +9,7 @@ use crate::program::signature::Passing;
 use crate::queue::{Work, enqueue};
 use bufschema_core::backend::{self, Access, Argument, Region, Rows, Submission, Token};
 use bufschema_core::{Error, Grid, Operation, Result};
+use opencl3::error_codes::{CL_INVALID_WORK_GROUP_SIZE, CL_OUT_OF_RESOURCES};
 use opencl3::types::cl_mem;
 use smallvec::SmallVec;
 use std::ptr::{null, with_exposed_provenance_mut};
@@ -45,6 +46,20 @@ impl Pointer {
 impl Kernel {
     fn context(&self) -> &Arc<Context> {
         &self.program.cl.context
+    }
+
+    /// A kernel's own limit on its groups shows only when the driver refuses a launch.
+    #[cold]
+    fn explain_refusal(&self, group: Option<[usize; 3]>, error: Error) -> Error {
+        let (size, most) = (group.map_or(0, |group| group.iter().product()), self.limits.largest_group);
+        match error {
+            Error::Driver { code: CL_INVALID_WORK_GROUP_SIZE | CL_OUT_OF_RESOURCES, .. } if size > most => {
+                let reason =
+                    format!("groups of {size} items are too large for it: use at most {most} ({error})");
+                Error::Grid { kernel: self.name.clone(), reason }
+            }
+            _ => error,
+        }
     }
 
     fn plan<'a>(&self, arguments: &[Argument<'a>], plan: &mut Plan<'a>) -> Result<()> {
@@ -155,7 +170,8 @@ impl Launch<'_, '_> {
         let (context, name) = (self.kernel.context(), &self.kernel.name);
         for (index, region) in self.regions.iter().enumerate() {
             let (block, bytes) = (block_of(self.submission.memory(index)), region.bytes());
-            self.pointers.push(if bytes.start == 0 || bytes.is_empty() {
+            // Even a part at the very start gets a sub-buffer: one may not be written beside its parent.
+            self.pointers.push(if region.is_whole() || bytes.is_empty() {
                 Pointer::Whole(block.mem.raw())
             } else if bytes.start.is_multiple_of(context.device.sub_buffer_align) {
                 Pointer::Window(block.window(bytes).map_err(driver::during("making a sub-buffer"))?)
@@ -209,10 +225,11 @@ impl Launch<'_, '_> {
                 outputs: &outputs,
             };
             let offset = if *offset == [0; 3] { null() } else { offset.as_ptr() };
-            let group = group.as_ref().map_or(null(), |group| group.as_ptr());
+            let size = group.as_ref().map_or(null(), |group| group.as_ptr());
             let token = context.enqueue(&work, |at| {
-                enqueue!(clEnqueueNDRangeKernel(at, handle.raw(), rank as u32, offset, items.as_ptr(), group))
-            })?;
+                enqueue!(clEnqueueNDRangeKernel(at, handle.raw(), rank as u32, offset, items.as_ptr(), size))
+            });
+            let token = token.map_err(|error| kernel.explain_refusal(*group, error))?;
             self.submission.queued(token);
             self.after = self.after.join(token);
         }

@@ -68,7 +68,8 @@ impl Kernel {
     ///
     /// # Errors
     /// An argument doesn't match the signature or is of another accelerator, the grid cannot be
-    /// run, or the driver refused. The buffers are then as they were.
+    /// run, or the driver refused. The buffers are then as they were, unless part of the launch
+    /// was queued already: its outputs are then lost.
     ///
     /// # Safety
     /// C can do anything. The kernel must stay inside its arguments, write only through those that

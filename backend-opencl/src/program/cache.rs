@@ -54,8 +54,9 @@ impl Cache {
     }
 
     pub(super) fn load(&self, key: u128) -> Option<Entry> {
-        let file = File::open(self.path(key)).ok()?;
-        let metadata = file.metadata().ok().filter(|it| it.is_file() && it.len() <= LARGEST_TOTAL)?;
+        let path = self.path(key);
+        let metadata = path.metadata().ok().filter(|it| it.is_file() && it.len() <= LARGEST_TOTAL)?;
+        let file = File::open(path).ok()?;
         let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
         (&file).read_to_end(&mut bytes).ok()?;
         let (_, body) = bytes.split_first_chunk().filter(|(sum, body)| **sum == checksum(key, body))?;

@@ -14,6 +14,8 @@ use std::path::{Path, PathBuf};
 /// Limits that are far above real use.
 const LARGEST_SOURCE: usize = 64 << 20;
 const DEEPEST: usize = 64;
+/// How often one file can be open at once, as a template that includes itself is.
+const MOST_OPEN: usize = 3;
 
 /// A file that a typed program carries in the executable. The first is the program itself.
 #[derive(Debug, PartialEq, Eq)]
@@ -21,7 +23,7 @@ pub struct Embedded {
     /// Its name in build logs.
     pub name: &'static str,
     /// Its contents.
-    pub text: &'static str,
+    pub bytes: &'static [u8],
     /// Each name that it includes, and the index of that file.
     pub includes: &'static [(&'static str, usize)],
 }
@@ -41,6 +43,8 @@ pub(super) struct Expanded {
     pub(super) needs_name: bool,
     /// Whether no `#include` is left for the driver to find.
     pub(super) is_whole: bool,
+    /// If one is, such as `#include MACRO`, the options that tell the driver where to look.
+    pub(super) options: Vec<String>,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -69,7 +73,7 @@ impl File<'_> {
         let mut bytes = Vec::new();
         let text = match self {
             Self::Text(text) => Cow::Borrowed(*text),
-            Self::Embedded(files, index) => files[*index].text.into(),
+            Self::Embedded(files, index) => String::from_utf8_lossy(files[*index].bytes),
             Self::Disk(path) => {
                 let read = std::fs::File::open(path)
                     .and_then(|file| file.take(LARGEST_SOURCE as u64 + 1).read_to_end(&mut bytes));
@@ -105,16 +109,32 @@ impl File<'_> {
     }
 }
 
-/// Whether the whole file is inside `#ifndef X`, `#define X` ... `#endif`.
-fn has_guard(directives: &[Directive], has_code_outside: bool) -> bool {
-    let [first, second, inner @ .., last] = directives else { return false };
+/// `X`, if the whole file is inside `#ifndef X`, `#define X` ... `#endif`.
+fn guard_of(directives: &[Directive], has_code_outside: bool) -> Option<String> {
+    let [first, second, inner @ .., last] = directives else { return None };
+    let guard = match first.name.as_str() {
+        "ifndef" => &first.rest,
+        "if" => {
+            first.rest.strip_prefix('!')?.trim().strip_prefix("defined")?.trim_matches(['(', ')', ' ', '\t'])
+        }
+        _ => return None,
+    };
     let mut depth = 0;
     let stays_inside = inner.iter().all(|directive| {
         depth += i32::from(directive.name.starts_with("if")) - i32::from(directive.name == "endif");
         depth >= i32::from(directive.name.starts_with("el"))
     });
-    let is_defined = second.name == "define" && second.rest.split_whitespace().next() == Some(&first.rest);
-    !has_code_outside && first.name == "ifndef" && is_defined && stays_inside && last.name == "endif"
+    let is_defined = second.name == "define" && second.rest.split_whitespace().next() == Some(guard);
+    (!has_code_outside && is_defined && stays_inside && last.name == "endif").then(|| guard.into())
+}
+
+/// A file that takes effect only once.
+struct Once<'a> {
+    file: File<'a>,
+    /// The macro that makes it so, unless `#pragma once` does.
+    guard: Option<String>,
+    /// Whether it certainly has by now.
+    is_certain: bool,
 }
 
 struct Expander<'a> {
@@ -123,8 +143,7 @@ struct Expander<'a> {
     is_whole: bool,
     /// The files that are being expanded.
     stack: Vec<File<'a>>,
-    /// Files that take effect once, and for each whether it certainly has by now.
-    once: Vec<(File<'a>, bool)>,
+    once: Vec<Once<'a>>,
 }
 
 impl<'a> Expander<'a> {
@@ -140,17 +159,17 @@ impl<'a> Expander<'a> {
         }
         let (directives, has_code_outside) = scan::directives(&text);
         let is_once = |directive: &Directive| directive.name == "pragma" && directive.rest == "once";
-        let (is_guarded, has_once) =
-            (has_guard(&directives, has_code_outside), directives.iter().any(is_once));
+        let (guard, has_once) = (guard_of(&directives, has_code_outside), directives.iter().any(is_once));
+        let is_guarded = guard.is_some();
         let has_includes = directives.iter().any(|directive| directive.name == "include");
         let name = quoted(&file.name());
         if is_guarded || has_once {
-            self.once.push((file.clone(), is_certain));
+            self.once.push(Once { file: file.clone(), guard: guard.filter(|_| !has_once), is_certain });
         }
         if has_once {
             let guard = format!(
                 "BUFSCHEMA_ONCE_{}",
-                self.once.iter().position(|(other, _)| other == file).unwrap_or(0)
+                self.once.iter().position(|once| once.file == *file).unwrap_or(0)
             );
             let _ = writeln!(self.out, "#ifndef {guard}\n#define {guard}\n#line 1 {name}");
         }
@@ -158,6 +177,10 @@ impl<'a> Expander<'a> {
         let (mut copied, mut line, mut depth) = (0, 1, -i32::from(is_guarded));
         for directive in &directives {
             depth += i32::from(directive.name.starts_with("if")) - i32::from(directive.name == "endif");
+            if directive.name == "undef" {
+                let undone = self.once.iter_mut().filter(|once| once.guard.as_ref() == Some(&directive.rest));
+                undone.for_each(|once| once.is_certain = false);
+            }
             let included = (directive.name == "include").then(|| file.find(&directive.rest, self.folders));
             self.is_whole &= !matches!(included, Some(None));
             let included = included.flatten();
@@ -170,9 +193,22 @@ impl<'a> Expander<'a> {
             self.out += &text[copied..if is_replaced { directive.line.start } else { directive.line.end }];
             line += text[copied..directive.line.end].matches('\n').count();
             copied = directive.line.end;
-            if let Some(included) = included.filter(|it| !self.has_had(it)) {
-                let _ = writeln!(self.out, "#line 1 {}", quoted(&included.name()));
-                self.expand(&included, is_certain && depth == 0)?;
+            match included.filter(|it| !self.has_had(it)) {
+                // Only the compiler knows whether some `#if` ends the cycle before this.
+                Some(included)
+                    if self.stack.iter().filter(|open| **open == included).count() == MOST_OPEN =>
+                {
+                    let _ = write!(
+                        self.out,
+                        "#error {} includes itself: add an include guard",
+                        quoted(&included.name())
+                    );
+                }
+                Some(included) => {
+                    let _ = writeln!(self.out, "#line 1 {}", quoted(&included.name()));
+                    self.expand(&included, is_certain && depth == 0)?;
+                }
+                None => {}
             }
             let _ = write!(self.out, "\n\n#line {} {name}", line + 1);
         }
@@ -184,9 +220,7 @@ impl<'a> Expander<'a> {
 
     /// Whether including it here would add nothing.
     fn has_had(&self, file: &File<'a>) -> bool {
-        self.once
-            .iter()
-            .any(|(other, is_certain)| other == file && (*is_certain || self.stack.contains(file)))
+        self.once.iter().any(|once| once.file == *file && (once.is_certain || self.stack.contains(file)))
     }
 }
 
@@ -199,7 +233,14 @@ pub(super) fn expand(root: &Root, folders: &[PathBuf]) -> Result<Expanded> {
     let mut expander =
         Expander { folders, out: String::new(), is_whole: true, stack: Vec::new(), once: Vec::new() };
     expander.expand(&file, true)?;
+    let beside = if let Root::File(path) = root { path.parent() } else { None };
+    // Drivers agree on no way to quote a path.
+    let is_plain =
+        |path: &&str| !path.is_empty() && !path.contains(|c: char| c.is_whitespace() || "\"'".contains(c));
+    let folders =
+        beside.into_iter().chain(folders.iter().map(PathBuf::as_path)).filter(|_| !expander.is_whole);
     Ok(Expanded {
+        options: folders.filter_map(Path::to_str).filter(is_plain).map(|path| format!("-I {path}")).collect(),
         text: expander.out,
         first_line: format!("#line 1 {}\n", quoted(&file.name())),
         needs_name: !matches!(root, Root::Text(_)),

@@ -2,10 +2,13 @@
 
 pub(crate) mod binary;
 pub(crate) mod cache;
+mod define;
 pub(crate) mod include;
 mod probe;
 mod scan;
 pub(crate) mod signature;
+
+pub use define::MacroValue;
 
 use crate::c::claims::Claims;
 use crate::c::{Declarations, Item, is_identifier};
@@ -15,7 +18,7 @@ use binary::{Binary, Source};
 use bufschema_core::reflect::Description;
 use bufschema_core::{Error, Result, Schema};
 use include::{Embedded, Root};
-use std::fmt::{self, Display};
+use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -74,9 +77,9 @@ impl ProgramBuilder {
     }
 
     /// Defines a macro, as `-D name=value` does. A later value replaces an earlier one.
-    pub fn define(mut self, name: &str, value: impl Display) -> Self {
+    pub fn define(mut self, name: &str, value: impl MacroValue) -> Self {
         self.defines.retain(|(other, _)| other != name);
-        self.defines.push((name.into(), value.to_string()));
+        self.defines.push((name.into(), value.to_c()));
         self
     }
 
@@ -124,7 +127,7 @@ impl ProgramBuilder {
     /// The source cannot be read or does not build, or the device lays a type out differently.
     pub fn build(self) -> Result<Program> {
         let context = &self.cl.context;
-        let (defines, options) = (self.define_lines()?, self.options.join(" "));
+        let defines = self.define_lines()?;
         let expanded = include::expand(&self.root, &self.include_dirs)?;
         let (mut text, mut claims, mut names, mut notes) =
             (String::new(), Claims::default(), Vec::new(), Vec::new());
@@ -143,6 +146,7 @@ impl ProgramBuilder {
         text += &self.existing_claims(&mut claims)?;
         names.extend(self.existing.iter().cloned());
 
+        let options = [&self.options[..], &expanded.options].concat().join(" ");
         let is_whole = expanded.is_whole && !options.contains("-include");
         let known: Vec<_> = names.iter().map(|(name, _)| name.as_str()).collect();
         let source = Source { text: &text, options: &options, is_whole, known_types: &known };

@@ -79,9 +79,12 @@ impl Parameter {
         let is_const = cl_ulong::from(info(cl::CL_KERNEL_ARG_TYPE_QUALIFIER)?)
             & cl_ulong::from(cl::CL_KERNEL_ARG_TYPE_CONST)
             != 0;
-        let is_image =
-            cl_uint::from(info(cl::CL_KERNEL_ARG_ACCESS_QUALIFIER)?) != cl::CL_KERNEL_ARG_ACCESS_NONE;
-        let passing = match cl_uint::from(info(cl::CL_KERNEL_ARG_ADDRESS_QUALIFIER)?) {
+        let space = cl_uint::from(info(cl::CL_KERNEL_ARG_ADDRESS_QUALIFIER)?);
+        // Either sign alone could be a driver's quirk: an access on a number, or no space on an image.
+        let is_image = cl_uint::from(info(cl::CL_KERNEL_ARG_ACCESS_QUALIFIER)?)
+            != cl::CL_KERNEL_ARG_ACCESS_NONE
+            && (space == cl::CL_KERNEL_ARG_ADDRESS_GLOBAL || full_name.contains("image"));
+        let passing = match space {
             _ if pointee.is_none() && (is_image || ["sampler_t", "queue_t"].contains(&full_name.trim())) => {
                 Passing::Handle
             }

@@ -40,6 +40,12 @@ impl Region<'_> {
         Self { intent: Intent::Read, ..self }
     }
 
+    /// Whether it is all of its buffer.
+    #[inline]
+    pub fn is_whole(&self) -> bool {
+        self.bytes == self.storage.owner.all()
+    }
+
     /// Whether both are the same bytes of one buffer.
     #[inline]
     pub fn is_same_place(&self, other: &Self) -> bool {
@@ -59,7 +65,7 @@ impl Region<'_> {
     #[inline]
     pub fn sole_array(&self) -> Option<Self> {
         let (bytes, _) = self.storage.owner.layout.sole_array()?;
-        (self.bytes == self.storage.owner.all()).then(|| Self { bytes, ..self.clone() })
+        self.is_whole().then(|| Self { bytes, ..self.clone() })
     }
 }
 

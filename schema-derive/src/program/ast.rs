@@ -49,6 +49,9 @@ impl<'a> Method<'a> {
         if let ReturnType::Type(_, ty) = &node.sig.output {
             errors.at(ty, "a kernel returns nothing: remove the type, and the method will return a `Result<Completion>`");
         }
+        if ["bind", "bind_with", "program"].iter().any(|taken| node.sig.ident == taken) {
+            errors.at(&node.sig.ident, "the program has a method of this name itself: rename the kernel, or get it with `.program().kernel(name)`");
+        }
         if !node.sig.generics.params.is_empty() {
             errors.at(&node.sig.generics, "a kernel cannot be generic: name the types");
         }

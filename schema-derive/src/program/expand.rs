@@ -72,9 +72,9 @@ fn method(krate: &TokenStream, index: usize, Method { node, parameters }: &Metho
 /// An expression for the `ProgramBuilder` with every setting, from `cl`.
 fn builder(krate: &TokenStream, settings: &Settings, files: &[File]) -> TokenStream {
     let embedded = quote!(#krate::opencl::__private::Embedded);
-    let files = files.iter().map(|File { name, text, includes, .. }| {
+    let files = files.iter().map(|File { name, bytes, includes, .. }| {
         let includes = includes.iter().map(|(name, index)| quote!((#name, #index)));
-        quote!(#embedded { name: #name, text: #text, includes: &[#(#includes),*] })
+        quote!(#embedded { name: #name, bytes: #bytes, includes: &[#(#includes),*] })
     });
     let text = |name: &Ident| name.unraw().to_string();
     let defines = settings

@@ -1,4 +1,4 @@
-//! Finds the files of a program, to embed them. `include_str!` then has cargo watch each one.
+//! Finds the files of a program, to embed them. `include_bytes!` then has cargo watch each one.
 //!
 //! It takes every file that could be included. The backend decides which ones are.
 
@@ -11,8 +11,8 @@ use syn::{Expr, ExprLit, Lit};
 
 pub(super) struct File {
     pub(super) name: String,
-    /// An expression for its text.
-    pub(super) text: TokenStream,
+    /// An expression for its contents.
+    pub(super) bytes: TokenStream,
     pub(super) includes: Vec<(String, usize)>,
     /// Its canonical path, unless it is inline.
     path: Option<PathBuf>,
@@ -23,13 +23,13 @@ impl File {
     fn read(path: &Path, root: &Path) -> Result<Self, String> {
         let explain = |error| format!("cannot read {}: {error}", path.display());
         let path = path.canonicalize().map_err(explain)?;
-        let (contents, full) = (std::fs::read_to_string(&path).map_err(explain)?, path.to_string_lossy());
+        let (contents, full) = (std::fs::read(&path).map_err(explain)?, path.to_string_lossy());
         let name = path.strip_prefix(root).unwrap_or(&path).to_string_lossy().into_owned();
         Ok(Self {
             name,
-            text: quote!(::core::include_str!(#full)),
+            bytes: quote!(::core::include_bytes!(#full)),
             includes: Vec::new(),
-            contents,
+            contents: String::from_utf8_lossy(&contents).into_owned(),
             path: Some(path),
         })
     }
@@ -40,7 +40,13 @@ impl File {
         } else {
             String::new()
         };
-        Self { name: "source".into(), text: quote!(#expr), includes: Vec::new(), path: None, contents }
+        Self {
+            name: "source".into(),
+            bytes: quote!(<::core::primitive::str>::as_bytes(#expr)),
+            includes: Vec::new(),
+            path: None,
+            contents,
+        }
     }
 
     /// The name in quotes or angle brackets after each `include`.

@@ -1,14 +1,14 @@
 //! Bulk copies: from and to the user's memory, between buffers, and fills.
 
 use super::discrete::Discrete;
-use super::parallel::{self, Pointer};
-use super::staging::{Direction, Piecewise, Transfer};
+use super::parallel::{self, Piecewise, Pointer};
+use super::staging::{Direction, Transfer};
 use super::states::State;
 use super::submit::Locks;
 use super::{Bytes, Intent, Owner, Region, Sides, Storage, Submission, either, submit};
 use crate::Result;
 use crate::backend::{Access, Command, DiscreteMemory, Rows, Token};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 /// A copy up to this size goes through the buffer's host side, if it has one or is this small
 /// itself. Any other is staged, so that a large buffer needs no host side.
@@ -75,13 +75,8 @@ impl Sides {
         }
         // SAFETY: the caller's promise. If `fill` fails, the bytes are marked as lost.
         let host = either!(self, it => unsafe { it.host(owner, bytes.clone(), Intent::Overwrite) })?;
-        let (to, failure) = (Pointer(host.wrapping_add(bytes.start)), OnceLock::new());
-        parallel::split(bytes.len() / unit, unit, |share| {
-            if let Err(error) = fill(share.start * unit..share.end * unit, to.at(share.start * unit)) {
-                let _ = failure.set(error);
-            }
-        });
-        let Some(error) = failure.into_inner() else { return Ok(()) };
+        let (to, len) = (host.wrapping_add(bytes.start), bytes.len());
+        let Err(error) = parallel::piecewise(len, 0..len, unit, to, fill) else { return Ok(()) };
         either!(self, it => it.states.set(bytes, State::Lost(Arc::new(error.clone()))));
         Err(error)
     }
@@ -153,6 +148,10 @@ impl Storage {
     ) -> Result<()> {
         let (owner, mut locked) = (&self.owner, self.lock());
         let runs = either!(locked.get(), it => it.states.segments(&bytes));
+        let take: Piecewise<'_> = &|piece, from| {
+            take(piece, from);
+            Ok(())
+        };
         // SAFETY: the caller's promise; each run is inside `bytes`.
         unsafe {
             match locked.get_mut() {
@@ -163,18 +162,12 @@ impl Storage {
                 {
                     let why = "a slice was copied out";
                     it.device(owner, bytes.clone(), Intent::Read, why)?;
-                    it.stage(owner, Direction::Download, &bytes, unit, &|piece, from| {
-                        take(piece, from);
-                        Ok(())
-                    })?;
+                    it.stage(owner, Direction::Download, &bytes, unit, take)?;
                     owner.accelerator.counters().downloaded(&owner.label, bytes.len(), why);
                 }
                 sides => {
                     let host = either!(sides, it => it.host(owner, bytes.clone(), Intent::Read))?;
-                    let from = Pointer(host.add(bytes.start));
-                    parallel::split(bytes.len() / unit, unit, |share| {
-                        take(share.start * unit..share.end * unit, from.at(share.start * unit));
-                    });
+                    parallel::piecewise(bytes.len(), 0..bytes.len(), unit, host.add(bytes.start), take)?;
                 }
             }
         }

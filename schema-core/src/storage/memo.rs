@@ -2,16 +2,21 @@
 
 use super::Bytes;
 use std::any::Any;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 type Entry = (Bytes, Arc<dyn Any + Send + Sync>);
 
 #[derive(Default)]
-pub(crate) struct Memos(Mutex<Vec<Entry>>);
+pub(crate) struct Memos {
+    entries: Mutex<Vec<Entry>>,
+    /// Spares the writers of most buffers the lock. The borrow of the bytes orders it.
+    is_used: AtomicBool,
+}
 
 impl Memos {
     fn lock(&self) -> MutexGuard<'_, Vec<Entry>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.entries.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(crate) fn get_or_make<M: Any + Send + Sync, E>(
@@ -27,6 +32,7 @@ impl Memos {
         }
         // `make` uses the buffer, so it runs unlocked, and another thread may finish first.
         let made = Arc::new(make()?);
+        self.is_used.store(true, Relaxed);
         let mut entries = self.lock();
         Ok(find(&entries).unwrap_or_else(|| {
             entries.push((bytes.clone(), made.clone()));
@@ -35,17 +41,12 @@ impl Memos {
     }
 
     /// Comes before every write, and before any other lock: a memo may own buffers.
-    pub(super) fn forget(&self, written: &Bytes) {
-        let overlaps = |(bytes, _): &mut Entry| bytes.start < written.end && written.start < bytes.end;
-        let stale: Vec<_> = self.lock().extract_if(.., overlaps).collect();
-        drop(stale);
-    }
-
-    /// [`forget`](Self::forget), with no lock to take in the usual case.
     #[inline]
-    pub(super) fn forget_mut(&mut self, written: &Bytes) {
-        if !self.0.get_mut().is_ok_and(|entries| entries.is_empty()) {
-            self.forget(written);
+    pub(super) fn forget(&self, written: &Bytes) {
+        if self.is_used.load(Relaxed) {
+            let overlaps = |(bytes, _): &mut Entry| bytes.start < written.end && written.start < bytes.end;
+            let stale: Vec<_> = self.lock().extract_if(.., overlaps).collect();
+            drop(stale);
         }
     }
 }

@@ -123,7 +123,7 @@ impl Storage {
     /// See the module.
     #[inline]
     pub(crate) unsafe fn host_mut(&mut self, bytes: Bytes, intent: Intent) -> Result<*mut u8> {
-        self.memos.forget_mut(&bytes);
+        self.memos.forget(&bytes);
         let sides = self.sides.get_mut().unwrap_or_else(PoisonError::into_inner);
         let sides = sides.as_mut().expect("a disposed buffer is gone");
         // SAFETY: the caller's promise.

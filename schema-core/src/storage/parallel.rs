@@ -3,9 +3,10 @@
 //! These run under a buffer's lock. A `rayon` worker that waits takes on other tasks, which could
 //! need the same lock. So the pool is private, and a worker of any pool copies alone.
 
+use crate::Result;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 /// A pointer that the threads of one copy share. Each touches different bytes.
 #[derive(Clone, Copy)]
@@ -32,7 +33,7 @@ static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
 });
 
 /// How many threads are worth waking to copy this much.
-pub(super) fn threads_for(bytes: usize) -> usize {
+fn threads_for(bytes: usize) -> usize {
     const SHARE: usize = 384 << 10;
     if bytes < 4 * SHARE || rayon::current_thread_index().is_some() {
         1
@@ -42,7 +43,7 @@ pub(super) fn threads_for(bytes: usize) -> usize {
 }
 
 /// Calls `work` once with each number below `tasks`, which came from [`threads_for`].
-pub(super) fn run(tasks: usize, work: &(dyn Fn(usize) + Sync)) {
+fn run(tasks: usize, work: &(dyn Fn(usize) + Sync)) {
     match (tasks > 1).then(|| POOL.as_ref()).flatten() {
         Some(pool) => pool.in_place_scope(|scope| {
             (1..tasks).for_each(|task| scope.spawn(move |_| work(task)));
@@ -54,9 +55,36 @@ pub(super) fn run(tasks: usize, work: &(dyn Fn(usize) + Sync)) {
 
 /// Shares out `len` elements of `size` bytes each.
 pub(crate) fn split(len: usize, size: usize, work: impl Fn(Range<usize>) + Sync) {
-    let threads = threads_for(len * size);
+    split_among(threads_for(len * size), len, work);
+}
+
+fn split_among(threads: usize, len: usize, work: impl Fn(Range<usize>) + Sync) {
     let share = len.div_ceil(threads);
     run(threads, &|task| work((task * share).min(len)..((task + 1) * share).min(len)));
+}
+
+/// Writes or reads one piece, given its bytes from the start of the transfer and their place in
+/// memory. Several threads call it at once, each piece once.
+pub(crate) type Piecewise<'a> = &'a (dyn Fn(Range<usize>, *mut u8) -> Result<()> + Sync);
+
+/// Shares out some `bytes` of a transfer of `total`, which are at `start`, in multiples of `unit`.
+pub(super) fn piecewise(
+    total: usize,
+    bytes: Range<usize>,
+    unit: usize,
+    start: *mut u8,
+    work: Piecewise<'_>,
+) -> Result<()> {
+    // Threads that are awake already are worth a much smaller share.
+    let threads = threads_for(total).min(bytes.len().div_ceil(64 << 10).max(1));
+    let (start, failure) = (Pointer(start), OnceLock::new());
+    split_among(threads, bytes.len() / unit, |share| {
+        let (from, to) = (share.start * unit, share.end * unit);
+        if let Err(error) = work(bytes.start + from..bytes.start + to, start.at(from)) {
+            let _ = failure.set(error);
+        }
+    });
+    failure.into_inner().map_or(Ok(()), Err)
 }
 
 /// # Safety

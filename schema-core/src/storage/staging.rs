@@ -1,23 +1,18 @@
 //! Moves bytes between a device and memory that is not pinned.
 //!
-//! Each thread has two pinned chunks: it copies to or from one while the other is in flight.
+//! There are two pinned chunks: threads copy to or from one while the other is in flight. Only the
+//! caller talks to the driver, which is slow when many threads do.
 
-use super::parallel::{self, Pointer};
+use super::parallel::{self, Piecewise};
 use super::{Bytes, Owner};
 use crate::Result;
 use crate::backend::{Command, DiscreteMemory, Token};
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Direction {
     Upload,
     Download,
 }
-
-/// Writes or reads one piece, given its bytes from the start of the transfer and their place in
-/// memory. Several threads call it at once, each piece once.
-pub(crate) type Piecewise<'a> = &'a (dyn Fn(Bytes, *mut u8) -> Result<()> + Sync);
 
 /// One transfer between the device's `bytes` and `user`, in pieces that are multiples of `unit`.
 pub(super) struct Transfer<'a> {
@@ -36,58 +31,32 @@ impl Transfer<'_> {
     /// # Safety
     /// Both sides are valid for the transfer, and free of conflicts once `after` has ended.
     pub(super) unsafe fn run(&self) -> Result<()> {
-        let len = self.bytes.len();
-        let threads = parallel::threads_for(len);
-        if threads > 1 {
-            // Other buffers need the copying threads, so they must not wait for a long kernel.
-            self.owner.accelerator.wait(self.after)?;
-        }
-        let chunk = (len / 64).next_power_of_two().clamp(256 << 10, 2 << 20);
-        let chunk = chunk.next_multiple_of(self.unit).min(len);
-        let pinned = self.memory.allocate_host(2 * threads * chunk)?;
-        let (start, next, failure) = (Pointer(pinned.start().as_ptr()), AtomicUsize::new(0), OnceLock::new());
-        parallel::run(threads, &|thread| {
-            let slots = [0, 1].map(|slot| start.at((2 * thread + slot) * chunk));
-            let pieces = std::iter::repeat_with(|| next.fetch_add(chunk, Relaxed))
-                .take_while(|&offset| offset < len && failure.get().is_none())
-                .map(|offset| offset..len.min(offset + chunk));
-            // SAFETY: the caller's promise; the slots and the pieces are this thread's alone.
-            if let Err(error) = unsafe { self.stream(slots, pieces, chunk < len) } {
-                let _ = failure.set(error);
-            }
-        });
-        failure.into_inner().map_or(Ok(()), Err)
-    }
-
-    /// # Safety
-    /// As for [`run`](Self::run), and each slot is pinned memory that holds any piece.
-    unsafe fn stream(
-        &self,
-        slots: [*mut u8; 2],
-        pieces: impl Iterator<Item = Bytes>,
-        bulk: bool,
-    ) -> Result<()> {
-        let command = Command { bulk, ..self.owner.command(self.after) };
-        let land = |(slot, piece, token): (*mut u8, Bytes, Token)| {
-            self.owner.accelerator.wait(token)?;
-            if self.direction == Direction::Download { (self.user)(piece, slot) } else { Ok(()) }
+        let (len, accelerator) = (self.bytes.len(), &self.owner.accelerator);
+        let chunk =
+            (len / 8).next_power_of_two().clamp(256 << 10, 8 << 20).next_multiple_of(self.unit).min(len);
+        let pinned = self.memory.allocate_host(2 * chunk)?;
+        let slots = [0, chunk].map(|offset| pinned.start().as_ptr().wrapping_add(offset));
+        let command = Command { bulk: chunk < len, ..self.owner.command(self.after) };
+        let copy = |piece, slot| parallel::piecewise(len, piece, self.unit, slot, self.user);
+        let land = |(piece, slot, token): (Bytes, *mut u8, Token)| {
+            accelerator.wait(token)?;
+            if self.direction == Direction::Download { copy(piece, slot) } else { Ok(()) }
         };
-        let (mut flying, mut outcome) = (None, Ok(()));
-        for (piece, slot) in pieces.zip(slots.into_iter().cycle()) {
+        let mut flying = None;
+        let outcome = (0..len).step_by(chunk).zip(slots.into_iter().cycle()).try_for_each(|(start, slot)| {
+            let piece = start..len.min(start + chunk);
             let bytes = self.bytes.start + piece.start..self.bytes.start + piece.end;
             // SAFETY: the caller's promise. The slot's last transfer was landed a turn ago.
-            let started = unsafe {
+            let token = unsafe {
                 if self.direction == Direction::Upload {
-                    (self.user)(piece.clone(), slot).and_then(|()| self.memory.upload(bytes, slot, command))
+                    copy(piece.clone(), slot)?;
+                    self.memory.upload(bytes, slot, command)?
                 } else {
-                    self.memory.download(bytes, slot, command)
+                    self.memory.download(bytes, slot, command)?
                 }
             };
-            outcome = started.and_then(|token| flying.replace((slot, piece, token)).map_or(Ok(()), land));
-            if outcome.is_err() {
-                break;
-            }
-        }
+            flying.replace((piece, slot, token)).map_or_else(|| accelerator.flush(), land)
+        });
         outcome.and(flying.map_or(Ok(()), land))
     }
 }

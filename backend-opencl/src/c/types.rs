@@ -27,8 +27,9 @@ impl Rendered {
         // An array is as its element is, and a lone scalar may be one that the device lacks.
         if !matches!(ty.kind, Kind::Array(..) | Kind::Scalar(_)) {
             let words = format!("`{ty}` has {} bytes and an alignment of {}", ty.size, ty.align);
-            let condition = format!("sizeof({name}) == {} && __alignof__({name}) == {}", ty.size, ty.align);
-            self.text += &self.claims.state(&name, &condition, words);
+            let facts =
+                [format!("sizeof({name}) == {}", ty.size), format!("__alignof__({name}) == {}", ty.align)];
+            self.text += &self.claims.state(&name, &facts, words);
         }
     }
 
@@ -54,7 +55,7 @@ impl Rendered {
             let words = format!("`{item}.{rust_path}` is at offset {offset}");
             self.text += &self.claims.state(
                 &name,
-                &format!("__builtin_offsetof({name}, {c_path}) == {offset}"),
+                &[format!("__builtin_offsetof({name}, {c_path}) == {offset}")],
                 words,
             );
         }

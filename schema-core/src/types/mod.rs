@@ -86,7 +86,7 @@ impl Type {
                 check_union(members, size);
                 (false, false)
             }
-            Kind::Enum(_, tag, variants) => (true, enum_padding(variants, size - tag.size())),
+            Kind::Enum(_, tag, variants) => (true, enum_padding(variants, *tag, size)),
         };
         Self { size, align, kind, constrained, padded }
     }
@@ -134,10 +134,15 @@ const fn check_union(mut members: &[Member], size: usize) {
     }
 }
 
-const fn enum_padding(mut variants: &[Variant], payload: usize) -> bool {
+const fn enum_padding(mut variants: &[Variant], tag: Scalar, size: usize) -> bool {
     let (mut padded, mut has_zero) = (false, false);
     while let [variant, rest @ ..] = variants {
-        padded |= record_flags(variant.members, payload).1;
+        // Rust widens the tag of a `repr(C)` enum whose discriminants don't fit an `int`.
+        assert!(
+            variant.tag <= tag.max() as i128 && variant.tag >= -1 - tag.max() as i128,
+            "a discriminant does not fit C's `int`: use `#[repr(u32)]` or `#[repr(i64)]`"
+        );
+        padded |= record_flags(variant.members, size - tag.size()).1;
         has_zero |= variant.tag == 0;
         variants = rest;
     }

@@ -25,10 +25,15 @@ pub(super) fn expand(input: &Input<'_>) -> TokenStream {
 /// Stands in for a failed derive, so that uses of the type add no errors of their own.
 pub(super) fn stub(input: &Input<'_>) -> TokenStream {
     let context = Context::new(input);
+    let with_constants = |stub: TokenStream, fields: &[Field<'_>]| {
+        let constants = context.constants(fields.iter().zip(0..));
+        quote!(#stub #constants)
+    };
     match &input.body {
         _ if input.node.generics.lifetimes().next().is_some() => TokenStream::new(),
-        Body::Runtime(fields) => runtime::stub(&context, fields),
-        Body::Record(_) | Body::Union(_) | Body::Enum(_) => element::stub(&context),
+        Body::Runtime(fields) => with_constants(runtime::stub(&context, fields), fields),
+        Body::Record(fields) => with_constants(element::stub(&context), fields),
+        Body::Union(_) | Body::Enum(_) => element::stub(&context),
     }
 }
 

@@ -45,7 +45,7 @@ enum Values {
 
 /// [`read`], from the text of a file.
 pub fn parse(text: &str) -> Result<Matrix, String> {
-    let lines = text.trim_start_matches('\u{feff}').lines().zip(1..);
+    let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r')).zip(1..);
     let mut lines = lines.map(|(line, number)| Line(number, line.trim())).filter(|line| !line.1.is_empty());
     let (values, symmetry) = banner(lines.next().ok_or("the file is empty")?)?;
     let mut lines = lines.filter(|line| !line.1.starts_with('%'));

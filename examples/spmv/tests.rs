@@ -39,7 +39,7 @@ fn each_kind_of_file_gives_its_product() {
 
 #[test]
 fn an_untidy_file_reads_as_a_clean_one() {
-    let untidy = "\u{feff}\r\n%%matrixmarket  MATRIX Coordinate Real General \r\n\r\n 2\t3 2\r\n% why\r\n\r\n1 1 +2.\r\n 2 3 .4E1";
+    let untidy = "\u{feff}\r\n%%matrixmarket  MATRIX Coordinate Real General \r\n\r\n 2\t3 2\r\n% why\r\n\r\n1 1 +2.\r 2 3 .4E1";
     assert_eq!(
         matrix_market::parse(untidy),
         matrix_market::parse(&file("real general", "2 3 2\n1 1 2\n2 3 4\n"))

@@ -6,7 +6,7 @@ use crate::{Declarations, Device, ProgramBuilder, memory};
 use bufschema_core::backend::{Counters, Memory, Token};
 use bufschema_core::reflect::Layout;
 use bufschema_core::{Accelerator, Profile, Result};
-use opencl3::types::cl_context;
+use opencl3::context::context::retain_context;
 use std::any::Any;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -137,10 +137,15 @@ impl OpenCl {
         self.context.pools.clear();
     }
 
-    /// The `cl_context`, for making images and samplers with [`opencl3`]. It is borrowed, and
-    /// lives as long as this accelerator.
-    pub fn raw_context(&self) -> cl_context {
-        self.context.handle.raw()
+    /// A reference to its context, for making images and samplers with [`opencl3`].
+    ///
+    /// # Errors
+    /// The driver refused.
+    pub fn raw_context(&self) -> Result<opencl3::context::Context> {
+        let raw = self.context.handle.raw();
+        // SAFETY: `self` keeps it alive. The wrapper releases this reference when it is dropped.
+        unsafe { retain_context(raw) }.map_err(crate::driver::during("sharing the context"))?;
+        Ok(opencl3::context::Context::new(raw, &[self.device().raw()]))
     }
 }
 

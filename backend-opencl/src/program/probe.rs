@@ -15,6 +15,8 @@ use opencl3::types::CL_BLOCKING;
 use std::fmt::Write;
 use std::ptr::{null, null_mut};
 
+const SAMPLER: &str = "sampler_t";
+
 /// Fills in `probed`. A type that the compiler can't be asked about, such as an incomplete one,
 /// stays unknown.
 pub(super) fn resolve(context: &Context, source: &Source<'_>, signatures: &mut [Signature]) -> Result<()> {
@@ -31,6 +33,9 @@ pub(super) fn resolve(context: &Context, source: &Source<'_>, signatures: &mut [
     for parameter in signatures.iter_mut().flat_map(|signature| &mut signature.parameters) {
         parameter.probed =
             names.binary_search(&parameter.type_name).ok().and_then(|index| answers[index].clone());
+        if parameter.probed.as_ref().is_some_and(|probed| probed.builtin.as_deref() == Some(SAMPLER)) {
+            parameter.passing = Passing::Handle;
+        }
     }
     Ok(())
 }
@@ -50,7 +55,8 @@ fn ask(context: &Context, source: &Source<'_>, names: &[String]) -> Result<Vec<O
         for (index, builtin) in builtins.iter().enumerate() {
             let _ = write!(text, " __builtin_types_compatible_p({name}, {builtin}) ? {index} :");
         }
-        text += " 1000;\n";
+        let _ =
+            writeln!(text, " __builtin_types_compatible_p({name}, {SAMPLER}) ? {} : 1000;", builtins.len());
     }
     text += "}\n";
     let program = match binary::compile(context, &Source { text: &text, ..*source }) {
@@ -86,7 +92,7 @@ fn ask(context: &Context, source: &Source<'_>, names: &[String]) -> Result<Vec<O
     run().map_err(during("asking the compiler about the source's types"))?;
     let answer = |[size, index]: [u64; 2]| Probed {
         size: size as usize,
-        builtin: builtins.get(index as usize).map(Builtin::to_string),
+        builtin: builtins.iter().map(Builtin::to_string).chain([SAMPLER.into()]).nth(index as usize),
     };
     Ok(answers.into_iter().map(answer).map(Some).collect())
 }

@@ -1,0 +1,3 @@
+#pragma once
+
+float affine(float x) { return x * SCALE + SHIFT; }

@@ -5,6 +5,7 @@
 
 mod error;
 mod float;
+pub mod sparse;
 mod tuned;
 
 pub use error::{Error, Result};

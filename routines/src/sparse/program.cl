@@ -1,0 +1,117 @@
+/* What the sparse kernels share. `T` is the type of the inputs, and `O` that of the output. */
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#define INLINE static inline __attribute__((always_inline, unused))
+#define UNROLL _Pragma("unroll")
+
+/* `n` neighbours that move in one access. The first is at a multiple of `n`. */
+#define RUN(type, n) union { JOIN(JOIN(BITS_, type), JOIN(_, n)) bits; type at[n]; }
+#define LOAD(run, from) ((run).bits = *(global const __typeof__((run).bits) *)(from))
+#define STORE(run, to) (*(global __typeof__((run).bits) *)(to) = (run).bits)
+#define BITS_float_1 uint
+#define BITS_float_2 uint2
+#define BITS_float_4 uint4
+#define BITS_float_8 uint8
+#define BITS_ushort_1 ushort
+#define BITS_ushort_2 uint
+#define BITS_ushort_4 uint2
+#define BITS_ushort_8 uint4
+#define BITS_uint_1 BITS_float_1
+#define BITS_uint_2 BITS_float_2
+#define BITS_uint_4 BITS_float_4
+#define BITS_uint_8 BITS_float_8
+#define BITS_f16_1 BITS_ushort_1
+#define BITS_f16_2 BITS_ushort_2
+#define BITS_f16_4 BITS_ushort_4
+#define BITS_f16_8 BITS_ushort_8
+#define BITS_bf16_1 BITS_ushort_1
+#define BITS_bf16_2 BITS_ushort_2
+#define BITS_bf16_4 BITS_ushort_4
+#define BITS_bf16_8 BITS_ushort_8
+
+#ifndef HINT
+#define HINT 0
+#endif
+/* `LOAD`, for data that is read once and should leave the caches to the vector. */
+#if NVIDIA && HINT
+#if HINT == 1
+#define LD "ld.global.cs"
+#elif HINT == 2
+#define LD "ld.global.nc.L1::no_allocate"
+#else
+#define LD "ld.global.nc.L1::no_allocate.L2::256B"
+#endif
+#define ONCE INLINE __attribute__((overloadable))
+ONCE ushort once(global const ushort *p) { ushort v; asm(LD ".u16 %0, [%1];" : "=h"(v) : "l"(p)); return v; }
+ONCE uint once(global const uint *p) { uint v; asm(LD ".u32 %0, [%1];" : "=r"(v) : "l"(p)); return v; }
+ONCE uint2 once(global const uint2 *p) {
+    uint a, b;
+    asm(LD ".v2.u32 {%0, %1}, [%2];" : "=r"(a), "=r"(b) : "l"(p));
+    return (uint2)(a, b);
+}
+ONCE uint4 once(global const uint4 *p) {
+    uint a, b, c, d;
+    asm(LD ".v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(a), "=r"(b), "=r"(c), "=r"(d) : "l"(p));
+    return (uint4)(a, b, c, d);
+}
+ONCE uint8 once(global const uint8 *p) { return (uint8)(once((global const uint4 *)p), once((global const uint4 *)p + 1)); }
+#define STREAM(run, from) ((run).bits = once((global const __typeof__((run).bits) *)(from)))
+#else
+#define STREAM LOAD
+#endif
+
+/* `alpha * sum + beta * old`, where a `beta` of 0 ignores `old`. */
+INLINE O blend(float alpha, float sum, float beta, O old) {
+    return NARROW(O, beta == 0.0f ? alpha * sum : alpha * sum + beta * WIDEN(O, old));
+}
+
+INLINE void blend_into(float alpha, float sum, float beta, global O *out) {
+    *out = blend(alpha, sum, beta, beta == 0.0f ? (O)0 : *out);
+}
+
+/* A team is `lanes` neighbouring items: a power of two, up to 32. Its first item gets the team's
+   sum. The whole group must call this, with a `TEAM_ROOM` of floats. */
+#if NVIDIA >= 7
+#define TEAM_ROOM 1
+INLINE float team_sum(float value, uint lanes, local float *room) {
+    UNROLL for (uint gap = 1; gap < 32; gap *= 2) {
+        if (gap >= lanes) break;
+        float other;
+        asm volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, -1;" : "=f"(other) : "f"(value), "r"(gap));
+        value += other;
+    }
+    return value;
+}
+#else
+#define TEAM_ROOM GROUP
+INLINE float team_sum(float value, uint lanes, local float *room) {
+    uint me = get_local_id(0);
+    room[me] = value;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if ((me & (lanes - 1)) == 0)
+        for (uint lane = 1; lane < lanes; lane++) value += room[me + lane];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return value;
+}
+#endif
+
+/* One group's share of a matrix. It ends `rows` rows from `row` on, and then may start another.
+   Its first row may have started in an earlier tile. */
+typedef struct { uint row, rows, start, end; } Tile;
+
+INLINE Tile tile_at(global const uint2 *bounds, uint index) {
+    uint2 from = bounds[index], to = bounds[index + 1];
+    return (Tile){from.x, to.x - from.x, from.y, to.y};
+}
+
+/* Piece `i` of a tile is its entries of row `tile.row + i`: `base + edge[i]` up to
+   `base + edge[i + 1]`. There are `tile.rows + 1` pieces. */
+INLINE void find_edges(Tile tile, uint base, global const uint *row_start, local ushort *edge) {
+    for (uint i = get_local_id(0); i <= tile.rows + 1; i += GROUP)
+        edge[i] = (i > tile.rows ? tile.end : max(row_start[tile.row + i], tile.start)) - base;
+}
+
+/* The sums of rows that are cut between tiles, in this order: each tile's last piece, each tile's
+   first piece, and the last pieces of each `FOLD` tiles together. Each is `width` floats. */
+#define TAIL(tile) ((size_t)(tile))
+#define HEAD(tile) ((size_t)tiles + (tile))
+#define FOLDED(index) (2 * (size_t)tiles + (index))

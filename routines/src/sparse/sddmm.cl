@@ -1,0 +1,62 @@
+#ifndef U
+#define U 4
+#endif
+/* A team of `1 << shift` items takes `U` neighbouring entries at a time, and each item every so
+   many runs of `WIDTH` along the two dense rows of each. */
+KERNEL sddmm(global const uint *restrict row_start, global const uint *restrict column,
+             global const uint2 *restrict bounds, float alpha, global const T *restrict a,
+             global const T *restrict b, uint depth, uint shift, float beta, global O *value) {
+    /* An entry's column, until its sum replaces it. */
+    local uint slot[TILE];
+    local ushort edge[TILE + 2], piece_of[TILE];
+    local float room[TEAM_ROOM];
+    uint me = get_local_id(0), lanes = 1u << shift, lane = me & (lanes - 1);
+    Tile tile = tile_at(bounds, get_group_id(0));
+    uint count = tile.end - tile.start;
+    UNROLL for (uint i = 0; i < TILE / GROUP; i++)
+        if (i * GROUP + me < count) slot[i * GROUP + me] = column[tile.start + i * GROUP + me];
+    find_edges(tile, tile.start, row_start, edge);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint k = me; k < count; k += GROUP) {
+        uint piece = 0;
+        for (uint last = tile.rows; piece < last;) {
+            uint middle = (piece + last + 1) / 2;
+            if (edge[middle] <= k) piece = middle;
+            else last = middle - 1;
+        }
+        piece_of[k] = piece;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    for (uint first = 0; first < count; first += U * GROUP >> shift) {
+        uint k = first + (me >> shift) * U;
+        float sum[U] = {0.0f};
+        if (k < count) {
+            global const T *left[U], *right[U];
+            UNROLL for (uint i = 0; i < U; i++) {
+                uint at = min(k + i, count - 1);
+                left[i] = a + (size_t)(tile.row + piece_of[at]) * depth;
+                right[i] = b + (size_t)slot[at] * depth;
+            }
+            _Pragma("unroll 1") for (uint d = lane * WIDTH; d < depth; d += lanes * WIDTH) {
+                RUN(T, WIDTH) ours, theirs[U];
+                UNROLL for (uint i = 0; i < U; i++) LOAD(theirs[i], right[i] + d);
+                LOAD(ours, left[0] + d);
+                if (left[0] == left[U - 1]) {
+                    UNROLL for (uint i = 0; i < U; i++)
+                        UNROLL for (uint j = 0; j < WIDTH; j++) sum[i] += widen(ours.at[j]) * widen(theirs[i].at[j]);
+                } else {
+                    UNROLL for (uint i = 0; i < U; i++) {
+                        if (i > 0) LOAD(ours, left[i] + d);
+                        UNROLL for (uint j = 0; j < WIDTH; j++) sum[i] += widen(ours.at[j]) * widen(theirs[i].at[j]);
+                    }
+                }
+            }
+        }
+        UNROLL for (uint i = 0; i < U; i++) sum[i] = team_sum(sum[i], lanes, room);
+        UNROLL for (uint i = 0; i < U; i++)
+            if (lane == 0 && k + i < count) slot[k + i] = as_uint(sum[i]);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint k = me; k < count; k += GROUP) blend_into(alpha, as_float(slot[k]), beta, value + tile.start + k);
+}

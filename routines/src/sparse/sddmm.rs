@@ -1,0 +1,54 @@
+//! A product of dense matrices, sampled where a sparse one has entries.
+
+use super::program::{ByWidth, groups, sweep};
+use super::tiles::Tiler;
+use super::{Csr, check};
+use crate::error::same_size;
+use crate::tuned::Kernels;
+use crate::{Float, Result};
+use bufschema::opencl::OpenCl;
+use bufschema::{Array2, Buffer};
+
+/// `c = alpha * a * transpose(b) + beta * c`, at the entries of `c` only. So the entry in row `i`
+/// and column `j` takes the dot product of row `i` of `a` and row `j` of `b`. With a `beta` of 0,
+/// the values that `c` held are ignored.
+///
+/// # Errors
+/// The shapes do not match, or an offset or a column of `c` is wrong.
+pub fn sddmm<T: Float, O: Float>(
+    alpha: f32,
+    a: &Buffer<Array2<T>>,
+    b: &Buffer<Array2<T>>,
+    beta: f32,
+    c: &mut Buffer<Csr<O>>,
+) -> Result<()> {
+    let depth = a.dims().width;
+    same_size("sddmm", ("the height of `a`", a.dims().height), ("the rows of `c`", c.dims().rows))?;
+    same_size("sddmm", ("the height of `b`", b.dims().height), ("the columns of `c`", c.dims().columns))?;
+    same_size("sddmm", ("the width of `b`", b.dims().width), ("the width of `a`", depth))?;
+    check::size("sddmm", "the width of `a`", depth)?;
+    let longest = check::matrix("sddmm", c)?;
+    let Some(tuned) = sweep::find::<Tuned<T, O>>(c.accelerator())? else {
+        unimplemented!()
+    };
+    let ((kernel, width), tiles) = (tuned.kernels.get(depth)?, tuned.tiler.tiles(c, longest)?);
+    let shift = (depth / width).next_power_of_two().ilog2().min(sweep::get("most", 3) as u32);
+    let parts = c.parts_mut();
+    let (row_start, column) = (parts.row_start.as_ref(), parts.column.as_ref());
+    let arguments = (row_start, column, &tiles.bounds, alpha, a, b, depth as u32, shift, beta, parts.value);
+    // SAFETY: the matrix and the shapes were checked, and each entry is in one tile.
+    unsafe { kernel.launch(groups(tiles.count), arguments)? };
+    Ok(())
+}
+
+struct Tuned<T, O> {
+    kernels: ByWidth<T, O>,
+    tiler: Tiler,
+}
+
+impl<T: Float, O: Float> Kernels for Tuned<T, O> {
+    fn build(cl: &OpenCl) -> bufschema::Result<Self> {
+        let kernels = ByWidth::new(cl, "sddmm", include_str!("sddmm.cl"));
+        Ok(Self { kernels, tiler: Tiler::build::<O>(cl)? })
+    }
+}

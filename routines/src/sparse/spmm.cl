@@ -1,0 +1,88 @@
+#ifndef U
+#define U 4
+#endif
+/* An item holds `WIDTH` neighbouring columns of the output, and a team of `1 << shift` items a
+   stripe of them. The second axis of the grid runs over the stripes. */
+
+/* Adds the rows of `b` that every `stride`th entry from `k` up to `end` picks. */
+INLINE void accumulate(float *sum, local const uint2 *entry, uint k, uint end, uint stride,
+                       global const T *restrict b, uint n) {
+    for (; k + (U - 1) * stride < end; k += U * stride) {
+        RUN(T, WIDTH) rows[U];
+        float values[U];
+        UNROLL for (uint i = 0; i < U; i++) {
+            uint2 it = entry[k + i * stride];
+            LOAD(rows[i], b + (size_t)it.x * n);
+            values[i] = as_float(it.y);
+        }
+        UNROLL for (uint i = 0; i < U; i++)
+            UNROLL for (uint j = 0; j < WIDTH; j++) sum[j] += values[i] * widen(rows[i].at[j]);
+    }
+    _Pragma("unroll 1") for (; k < end; k += stride) {
+        RUN(T, WIDTH) row;
+        uint2 it = entry[k];
+        LOAD(row, b + (size_t)it.x * n);
+        UNROLL for (uint j = 0; j < WIDTH; j++) sum[j] += as_float(it.y) * widen(row.at[j]);
+    }
+}
+
+KERNEL spmm(global const uint *restrict row_start, global const uint *restrict column,
+            global const T *restrict value, global const uint2 *restrict bounds, uint tiles, uint cuts_rows,
+            global float *carry, float alpha, global const T *restrict b, uint n, uint shift, uint stripes,
+            float beta, global O *c) {
+    local uint2 entry[TILE];
+    local ushort edge[TILE + 2], shared_piece[TILE / 32];
+    local float partial[GROUP * WIDTH];
+    local uint shared_pieces;
+    uint me = get_local_id(0), index = get_group_id(0) / stripes, stripe = get_group_id(0) % stripes;
+    uint team = me >> shift, teams = GROUP >> shift, lane = me & ((1u << shift) - 1);
+    uint left = (stripe << shift) * WIDTH, mine = left + lane * WIDTH;
+    Tile tile = tile_at(bounds, index);
+    if (me == 0) shared_pieces = 0;
+    UNROLL for (uint i = 0; i < TILE / GROUP; i++) {
+        uint k = tile.start + i * GROUP + me;
+        if (k < tile.end) entry[i * GROUP + me] = (uint2)(column[k], as_uint(widen(value[k])));
+    }
+    find_edges(tile, tile.start, row_start, edge);
+    bool is_continued = cuts_rows && row_start[tile.row] < tile.start;
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    /* A team takes a short piece alone. Long ones, and those of cut rows, wait for all teams. */
+    uint longest = max(32u, 2 * (tile.end - tile.start) / teams);
+    for (uint piece = team; piece < tile.rows + cuts_rows; piece += teams) {
+        uint start = edge[piece], end = edge[piece + 1];
+        if (end - start > longest) {
+            if (lane == 0) shared_piece[atomic_inc(&shared_pieces)] = piece;
+        } else if (mine < n) {
+            float sum[WIDTH] = {0.0f};
+            accumulate(sum, entry, start, end, 1, b + mine, n);
+            if (piece == tile.rows || (piece == 0 && is_continued)) {
+                global float *to = carry + (piece == tile.rows ? TAIL(index) : HEAD(index)) * n + mine;
+                UNROLL for (uint j = 0; j < WIDTH; j++) to[j] = sum[j];
+            } else {
+                global O *to = c + (size_t)(tile.row + piece) * n + mine;
+                RUN(O, WIDTH) run = {0};
+                if (beta != 0.0f) LOAD(run, to);
+                UNROLL for (uint j = 0; j < WIDTH; j++) run.at[j] = blend(alpha, sum[j], beta, run.at[j]);
+                STORE(run, to);
+            }
+        }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    for (uint i = 0; i < shared_pieces; i++) {
+        uint piece = shared_piece[i];
+        float sum[WIDTH] = {0.0f};
+        if (mine < n) accumulate(sum, entry, edge[piece] + team, edge[piece + 1], teams, b + mine, n);
+        UNROLL for (uint j = 0; j < WIDTH; j++) partial[me * WIDTH + j] = sum[j];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (me < WIDTH << shift && left + me < n) {
+            float total = 0.0f;
+            for (uint other = 0; other < teams; other++) total += partial[(other * WIDTH << shift) + me];
+            if (piece == tile.rows) carry[TAIL(index) * n + left + me] = total;
+            else if (piece == 0 && is_continued) carry[HEAD(index) * n + left + me] = total;
+            else blend_into(alpha, total, beta, c + (size_t)(tile.row + piece) * n + left + me);
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+}

@@ -1,0 +1,60 @@
+//! A sparse matrix times a dense one.
+
+use super::program::{ByWidth, groups, sweep};
+use super::tiles::Tiler;
+use super::{Csr, check};
+use crate::error::same_size;
+use crate::tuned::Kernels;
+use crate::{Float, Result};
+use bufschema::opencl::OpenCl;
+use bufschema::{Array2, Buffer, F32Array, PartMut};
+
+/// `c = alpha * a * b + beta * c`. With a `beta` of 0, what `c` held is ignored.
+///
+/// # Errors
+/// The shapes do not match, or an offset or a column of `a` is wrong.
+pub fn spmm<T: Float, O: Float>(
+    alpha: f32,
+    a: &Buffer<Csr<T>>,
+    b: &Buffer<Array2<T>>,
+    beta: f32,
+    c: &mut Buffer<Array2<O>>,
+) -> Result<()> {
+    let n = b.dims().width;
+    same_size("spmm", ("the height of `b`", b.dims().height), ("the columns of `a`", a.dims().columns))?;
+    same_size("spmm", ("the height of `c`", c.dims().height), ("the rows of `a`", a.dims().rows))?;
+    same_size("spmm", ("the width of `c`", c.dims().width), ("the width of `b`", n))?;
+    check::size("spmm", "the width of `b`", n)?;
+    if n == 1 {
+        return super::spmv(alpha, a, b, beta, c);
+    }
+    let longest = check::matrix("spmm", a)?;
+    let Some(tuned) = sweep::find::<Tuned<T, O>>(a.accelerator())? else {
+        unimplemented!()
+    };
+    let ((kernel, width), tiles) = (tuned.kernels.get(n)?, tuned.tiler.tiles(a, longest)?);
+    let shift = (n / width).next_power_of_two().ilog2().min(sweep::get("most", 5) as u32);
+    let stripes = n.div_ceil(width << shift);
+    let product = |carry: &mut F32Array, c: PartMut<'_, O>| {
+        let (parts, grid) = (a.parts(), groups(tiles.count * stripes));
+        let [count, cuts_rows, n, stripes] = [tiles.count, tiles.cuts_rows.into(), n, stripes].map(|it| it as u32);
+        let (row_start, column, value, bounds) = (parts.row_start, parts.column, parts.value, &tiles.bounds);
+        let arguments =
+            (row_start, column, value, bounds, count, cuts_rows, carry, alpha, b, n, shift, stripes, beta, c);
+        // SAFETY: the matrix and the shapes were checked, and each row ends in one tile.
+        unsafe { kernel.launch(grid, arguments).map(drop) }
+    };
+    // SAFETY: they are the matrix's tiles, and `c` has `n` elements for each row.
+    unsafe { tuned.tiler.multiply((a, &tiles), (alpha, beta), (c.part_mut(), n), product) }
+}
+
+struct Tuned<T, O> {
+    kernels: ByWidth<T, O>,
+    tiler: Tiler,
+}
+
+impl<T: Float, O: Float> Kernels for Tuned<T, O> {
+    fn build(cl: &OpenCl) -> bufschema::Result<Self> {
+        Ok(Self { kernels: ByWidth::new(cl, "spmm", include_str!("spmm.cl")), tiler: Tiler::build::<O>(cl)? })
+    }
+}

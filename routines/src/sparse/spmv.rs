@@ -1,0 +1,82 @@
+//! A sparse matrix times a dense vector.
+
+use super::program::{self, groups, items, sweep};
+use super::tiles::Tiler;
+use super::{Csr, CsrDims, check};
+use crate::error::same_size;
+use crate::tuned::Kernels;
+use crate::{Float, Result};
+use bufschema::opencl::{Kernel, OpenCl};
+use bufschema::{Buffer, F32Array, Part, PartMut};
+use std::marker::PhantomData;
+
+/// `y = alpha * a * x + beta * y`. With a `beta` of 0, what `y` held is ignored.
+///
+/// For many products with one matrix, see [`PreparedCsr`](super::PreparedCsr).
+///
+/// # Errors
+/// A length does not match the matrix, or one of its offsets or columns is wrong.
+pub fn spmv<'a, T: Float, O: Float>(
+    alpha: f32,
+    a: &Buffer<Csr<T>>,
+    x: impl Into<Part<'a, T>>,
+    beta: f32,
+    y: impl Into<PartMut<'a, O>>,
+) -> Result<()> {
+    let (x, y) = (x.into(), y.into());
+    check_lengths(a.dims(), x.len(), y.len())?;
+    let longest = check::matrix("spmv", a)?;
+    match sweep::find::<Tuned<T, O>>(a.accelerator())? {
+        Some(tuned) => tuned.run((a, longest), (alpha, beta), x, y),
+        None => unimplemented!(),
+    }
+}
+
+pub(super) fn check_lengths(dims: CsrDims, x: usize, y: usize) -> Result<()> {
+    same_size("spmv", ("the length of `x`", x), ("the columns of the matrix", dims.columns))?;
+    same_size("spmv", ("the length of `y`", y), ("the rows of the matrix", dims.rows))
+}
+
+struct Tuned<T, O> {
+    by_tiles: Kernel,
+    by_rows: Kernel,
+    tiler: Tiler,
+    types: PhantomData<(T, O)>,
+}
+
+impl<T: Float, O: Float> Kernels for Tuned<T, O> {
+    fn build(cl: &OpenCl) -> bufschema::Result<Self> {
+        let program = program::start::<T, O>(cl, include_str!("spmv.cl")).build()?;
+        let (by_tiles, by_rows) = (program.kernel("by_tiles")?, program.kernel("by_rows")?);
+        Ok(Self { by_tiles, by_rows, tiler: Tiler::build::<O>(cl)?, types: PhantomData })
+    }
+}
+
+impl<T: Float, O: Float> Tuned<T, O> {
+    fn run(
+        &self,
+        (a, longest): (&Buffer<Csr<T>>, usize),
+        (alpha, beta): (f32, f32),
+        x: Part<'_, T>,
+        y: PartMut<'_, O>,
+    ) -> Result<()> {
+        let (CsrDims { rows, nnz, .. }, parts) = (a.dims(), a.parts());
+        let (row_start, column, value) = (parts.row_start, parts.column, parts.value);
+        let shift = sweep::get("SHIFT", sweep::get("shift", 99));
+        if shift != 99 {
+            let arguments = (row_start, column, value, rows as u32, shift as u32, alpha, x, beta, y);
+            // SAFETY: the matrix and the lengths were checked, and one item writes each row.
+            unsafe { self.by_rows.launch(items(rows << shift), arguments)? };
+            return Ok(());
+        }
+        let tiles = self.tiler.tiles(a, longest)?;
+        let product = |carry: &mut F32Array, y: PartMut<'_, O>| {
+            let (bounds, cuts_rows) = (&tiles.bounds, u32::from(tiles.cuts_rows));
+            let arguments = (row_start, column, value, nnz as u32, bounds, cuts_rows, carry, alpha, x, beta, y);
+            // SAFETY: the matrix and the lengths were checked, and each row ends in one tile.
+            unsafe { self.by_tiles.launch(groups(tiles.count), arguments).map(drop) }
+        };
+        // SAFETY: they are the matrix's tiles, and `y` has an element for each row.
+        unsafe { self.tiler.multiply((a, &tiles), (alpha, beta), (y, 1), product) }
+    }
+}

@@ -1,0 +1,102 @@
+//! Shares a matrix out between work-groups in tiles of equal work, whatever the lengths of its rows.
+//!
+//! A row that is cut between tiles leaves a sum in each. A second kernel joins those in a fixed
+//! order, where atomics would give other bits on each run.
+
+use super::program::{self, items, sweep};
+use super::{Csr, CsrDims};
+use crate::tuned::Kernels;
+use crate::{Float, Result};
+use bufschema::opencl::{Kernel, OpenCl};
+use bufschema::{Buffer, F32Array, PartMut, U32Array};
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// If no row is longer, none is cut, and a product takes one launch.
+const LONGEST_WHOLE_ROW: usize = 256;
+
+/// The tiles whose sums are added up in one step, for an enormous row.
+const FOLD: usize = 64;
+
+/// A tile's loads start on a multiple of this many entries.
+const ALIGN: usize = 4;
+
+/// The kernels that make tiles and finish an output of `O`.
+pub(super) struct Tiler {
+    cut: Kernel,
+    fold: Kernel,
+    join: Kernel,
+    compute_units: usize,
+}
+
+impl Tiler {
+    pub(super) fn build<O: Float>(cl: &OpenCl) -> bufschema::Result<Self> {
+        let program = program::start::<O, O>(cl, include_str!("tiles.cl")).define("FOLD", FOLD).build()?;
+        let (cut, fold, join) = (program.kernel("cut")?, program.kernel("fold")?, program.kernel("join")?);
+        Ok(Self { cut, fold, join, compute_units: cl.device().compute_units })
+    }
+
+    /// The tiles of a checked matrix, whose longest row is given.
+    pub(super) fn tiles<T: Float>(&self, matrix: &Buffer<Csr<T>>, longest: usize) -> Result<Arc<Tiles>> {
+        let row_start = matrix.parts().row_start;
+        row_start.memo(|| {
+            let CsrDims { rows, nnz, .. } = matrix.dims();
+            let cuts_rows = longest > LONGEST_WHOLE_ROW;
+            let most = program::tile() - ALIGN - if cuts_rows { 0 } else { longest };
+            // A small matrix gets small tiles, so that it still fills the device.
+            let step = ((rows + nnz) / (4 * self.compute_units)).clamp(256, most);
+            let count = (rows + nnz).div_ceil(step);
+            let mut bounds = U32Array::create(matrix.accelerator(), 2 * (count + 1))?;
+            let arguments =
+                (row_start, rows as u32, step as u32, u32::from(!cuts_rows), count as u32, &mut bounds);
+            // SAFETY: it searches the `rows + 1` offsets, and writes `count + 1` pairs.
+            unsafe { self.cut.launch(items(count + 1), arguments)? };
+            let carry = Mutex::new(F32Array::create(matrix.accelerator(), 0)?);
+            Ok(Tiles { bounds, count, step, cuts_rows, folds: longest > 2 * FOLD * step, carry })
+        })
+    }
+
+    /// Lets `product` work through the tiles, then finishes the rows of `out` that were cut.
+    ///
+    /// # Safety
+    /// `tiles` are those of `matrix`, and `out` has `width` elements for each of its rows.
+    pub(super) unsafe fn multiply<T: Float, O: Float>(
+        &self,
+        (matrix, tiles): (&Buffer<Csr<T>>, &Tiles),
+        (alpha, beta): (f32, f32),
+        (mut out, width): (PartMut<'_, O>, usize),
+        product: impl FnOnce(&mut F32Array, PartMut<'_, O>) -> bufschema::Result<()>,
+    ) -> Result<()> {
+        let Tiles { count, step, cuts_rows, folds, .. } = *tiles;
+        let mut carry = tiles.carry.lock().unwrap_or_else(PoisonError::into_inner);
+        let needed = if cuts_rows { (2 * count + count / FOLD).saturating_mul(width) } else { 0 };
+        if carry.len() < needed {
+            *carry = F32Array::create(matrix.accelerator(), needed)?;
+        }
+        product(&mut carry, out.as_mut())?;
+        if folds {
+            // SAFETY: `carry` has room for all three kinds of sum.
+            unsafe { self.fold.launch(items(count / FOLD * width), (count as u32, width as u32, &mut *carry))? };
+        }
+        if cuts_rows {
+            let (row_start, bounds) = (matrix.parts().row_start, &tiles.bounds);
+            let [tiles, step, folds, columns] = [count, step, folds.into(), width].map(|it| it as u32);
+            let arguments = (row_start, bounds, tiles, step, folds, columns, &*carry, alpha, beta, out);
+            // SAFETY: the caller's promise. A row ends in one tile, so one item writes each element.
+            unsafe { self.join.launch(items(count * width), arguments)? };
+        }
+        Ok(())
+    }
+}
+
+/// The tiles of one matrix.
+pub(super) struct Tiles {
+    /// The row and the entry at which each tile starts, and at which the last one ends.
+    pub(super) bounds: U32Array,
+    pub(super) count: usize,
+    /// The entries and row ends from one cut to the next.
+    step: usize,
+    pub(super) cuts_rows: bool,
+    folds: bool,
+    /// The sums of cut rows. It is locked until all the launches of a product are queued.
+    carry: Mutex<F32Array>,
+}

@@ -2,6 +2,7 @@
 
 mod launches;
 mod one_shot;
+mod sparse;
 mod transfers;
 
 use crate::harness::Table;
@@ -31,4 +32,5 @@ pub const GROUPS: &[Group] = &[
     Group::new("transfers", "round trips, slices, scattered changes and pools", transfers::run),
     Group::new("one-shot", "allocate, fill, run and read, once, in a new process", one_shot::run),
     Group::new("launches", "the cost of a launch, prime counts and the program cache", launches::run),
+    Group::new("sweep", "", sparse::sweep::run).only_by_name(),
 ];

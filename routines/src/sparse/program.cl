@@ -1,12 +1,14 @@
+//program.cl
 /* What the sparse kernels share. `T` is the type of the inputs, and `O` that of the output. */
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #define INLINE static inline __attribute__((always_inline, unused))
 #define UNROLL _Pragma("unroll")
 
 /* `n` neighbours that move in one access. The first is at a multiple of `n`. */
-#define RUN(type, n) union { JOIN(JOIN(BITS_, type), JOIN(_, n)) bits; type at[n]; }
-#define LOAD(run, from) ((run).bits = *(global const __typeof__((run).bits) *)(from))
-#define STORE(run, to) (*(global __typeof__((run).bits) *)(to) = (run).bits)
+#define RUN(type, n) union { BITS(type, n) bits; type at[n]; }
+#define LOAD(type, n, from) (*(global const BITS(type, n) *)(from))
+#define STORE(type, n, to) (*(global BITS(type, n) *)(to))
+#define BITS(type, n) JOIN(JOIN(BITS_, type), JOIN(_, n))
 #define BITS_float_1 uint
 #define BITS_float_2 uint2
 #define BITS_float_4 uint4
@@ -54,7 +56,7 @@ ONCE uint4 once(global const uint4 *p) {
     return (uint4)(a, b, c, d);
 }
 ONCE uint8 once(global const uint8 *p) { return (uint8)(once((global const uint4 *)p), once((global const uint4 *)p + 1)); }
-#define STREAM(run, from) ((run).bits = once((global const __typeof__((run).bits) *)(from)))
+#define STREAM(type, n, from) once((global const BITS(type, n) *)(from))
 #else
 #define STREAM LOAD
 #endif

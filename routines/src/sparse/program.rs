@@ -10,7 +10,7 @@ pub(super) const TILE: usize = 8 * GROUP;
 
 /// Starts a program that has `program.cl`, with inputs of `T` and an output of `O`.
 pub(super) fn start<T: Float, O: Float>(cl: &OpenCl, source: &str) -> ProgramBuilder {
-    let source = [include_str!("program.cl"), "#line 1\n", source].concat();
+    let source = [&*sweep::src(include_str!("program.cl")), "#line 1\n", &*sweep::src(source)].concat();
     sweep::apply(tuned::program::<T>(cl, &source).define("O", O::C_NAME).define("TILE", tile()))
 }
 
@@ -33,6 +33,7 @@ pub mod sweep {
     pub fn get(name: &str, default: usize) -> usize {
         KNOBS.lock().unwrap().iter().find(|it| it.0 == name).map_or(default, |it| it.1)
     }
+    pub fn src(s: &str) -> String { match std::env::var("SRC") { Ok(d) => std::fs::read_to_string(format!("{d}/{}", &s.lines().next().unwrap()[2..])).unwrap(), _ => s.into() } }
     pub fn apply(b: super::ProgramBuilder) -> super::ProgramBuilder {
         KNOBS.lock().unwrap().iter().filter(|it| it.0.chars().all(|c| !c.is_lowercase())).fold(b, |b, it| b.define(it.0, it.1))
     }

@@ -1,3 +1,4 @@
+//sddmm.cl
 #ifndef U
 #define U 4
 #endif
@@ -40,14 +41,14 @@ KERNEL sddmm(global const uint *restrict row_start, global const uint *restrict 
             }
             _Pragma("unroll 1") for (uint d = lane * WIDTH; d < depth; d += lanes * WIDTH) {
                 RUN(T, WIDTH) ours, theirs[U];
-                UNROLL for (uint i = 0; i < U; i++) LOAD(theirs[i], right[i] + d);
-                LOAD(ours, left[0] + d);
+                UNROLL for (uint i = 0; i < U; i++) theirs[i].bits = LOAD(T, WIDTH, right[i] + d);
+                ours.bits = LOAD(T, WIDTH, left[0] + d);
                 if (left[0] == left[U - 1]) {
                     UNROLL for (uint i = 0; i < U; i++)
                         UNROLL for (uint j = 0; j < WIDTH; j++) sum[i] += widen(ours.at[j]) * widen(theirs[i].at[j]);
                 } else {
                     UNROLL for (uint i = 0; i < U; i++) {
-                        if (i > 0) LOAD(ours, left[i] + d);
+                        if (i > 0) ours.bits = LOAD(T, WIDTH, left[i] + d);
                         UNROLL for (uint j = 0; j < WIDTH; j++) sum[i] += widen(ours.at[j]) * widen(theirs[i].at[j]);
                     }
                 }

@@ -1,3 +1,4 @@
+//slices.cl
 /* A slice is `SLICE` neighbouring rows, one for each lane. They go through their entries in steps.
    A step has a `base`, and a lane's column in it is `row + base + delta`, modulo 2^32. With no
    deltas, a mask says which lanes have an entry; otherwise a delta of `ABSENT` says which don't.
@@ -75,9 +76,9 @@ KERNEL multiply(global const uint *restrict start, global const uint *restrict h
             UNROLL for (uint i = 0; i < PACK; i++) delta[u].at[i] = ABSENT;
             UNROLL for (uint i = 0; i < HEAD_WORDS; i++) words[u][i].bits = 0;
             if (u > 0 && done + u >= count) continue;
-            UNROLL for (uint i = 0; i < HEAD_WORDS; i++) LOAD(words[u][i], head + (u * HEAD_WORDS + i) * PACK);
-            if (DELTA_BITS) STREAM(delta[u], deltas + u * SLICE * PACK);
-            STREAM(value[u], values + u * SLICE * PACK);
+            UNROLL for (uint i = 0; i < HEAD_WORDS; i++) words[u][i].bits = LOAD(uint, PACK, head + (u * HEAD_WORDS + i) * PACK);
+            if (DELTA_BITS) delta[u].bits = STREAM(DELTA, PACK, deltas + u * SLICE * PACK);
+            value[u].bits = STREAM(T, PACK, values + u * SLICE * PACK);
         }
 #define WORD(u, i) words[u][(i) / PACK].at[(i) % PACK]
         UNROLL for (uint u = 0; u < U; u++)

@@ -1,3 +1,4 @@
+//spmm.cl
 #ifndef U
 #define U 4
 #endif
@@ -12,7 +13,7 @@ INLINE void accumulate(float *sum, local const uint2 *entry, uint k, uint end, u
         float values[U];
         UNROLL for (uint i = 0; i < U; i++) {
             uint2 it = entry[k + i * stride];
-            LOAD(rows[i], b + (size_t)it.x * n);
+            rows[i].bits = LOAD(T, WIDTH, b + (size_t)it.x * n);
             values[i] = as_float(it.y);
         }
         UNROLL for (uint i = 0; i < U; i++)
@@ -21,7 +22,7 @@ INLINE void accumulate(float *sum, local const uint2 *entry, uint k, uint end, u
     _Pragma("unroll 1") for (; k < end; k += stride) {
         RUN(T, WIDTH) row;
         uint2 it = entry[k];
-        LOAD(row, b + (size_t)it.x * n);
+        row.bits = LOAD(T, WIDTH, b + (size_t)it.x * n);
         UNROLL for (uint j = 0; j < WIDTH; j++) sum[j] += as_float(it.y) * widen(row.at[j]);
     }
 }
@@ -62,9 +63,9 @@ KERNEL spmm(global const uint *restrict row_start, global const uint *restrict c
             } else {
                 global O *to = c + (size_t)(tile.row + piece) * n + mine;
                 RUN(O, WIDTH) run = {0};
-                if (beta != 0.0f) LOAD(run, to);
+                if (beta != 0.0f) run.bits = LOAD(O, WIDTH, to);
                 UNROLL for (uint j = 0; j < WIDTH; j++) run.at[j] = blend(alpha, sum[j], beta, run.at[j]);
-                STORE(run, to);
+                STORE(O, WIDTH, to) = run.bits;
             }
         }
     }

@@ -1,3 +1,4 @@
+//spmv.cl
 #ifndef MODE
 #define MODE 0
 #endif
@@ -12,7 +13,7 @@
 #endif
 /* Spreads rows whose length is a power of two over the banks of local memory. */
 #if PAD
-#define SPREAD(i) ((i) + ((i) >> 5 << 2))
+#define SPREAD(i) ((i) + ((i) >> 5) * W)
 #else
 #define SPREAD(i) (i)
 #endif
@@ -24,16 +25,16 @@ KERNEL by_tiles(global const uint *restrict row_start, global const uint *restri
                 uint cuts_rows, global float *carry, float alpha, global const T *restrict x, float beta,
                 global O *y) {
 #if MODE == 0
-    local float product[SPREAD(TILE)] __attribute__((aligned(16)));
+    local float product[SPREAD(TILE)] __attribute__((aligned(32)));
 #else
-    local uint lc[SPREAD(TILE)] __attribute__((aligned(16)));
-    local T lv[SPREAD(TILE)] __attribute__((aligned(16)));
+    local uint lc[SPREAD(TILE)] __attribute__((aligned(32)));
+    local T lv[SPREAD(TILE)] __attribute__((aligned(32)));
 #endif
     local ushort edge[TILE + 2];
     local float room[TEAM_ROOM];
     uint me = get_local_id(0), index = get_group_id(0), tiles = get_num_groups(0);
     Tile tile = tile_at(bounds, index);
-    uint base = tile.start & ~3u;
+    uint base = tile.start & ~(W - 1u);
 
     RUN(uint, W) columns[RUNS];
     RUN(T, W) values[RUNS];
@@ -42,8 +43,8 @@ KERNEL by_tiles(global const uint *restrict row_start, global const uint *restri
         columns[run].bits = 0;
         values[run].bits = 0;
         if (k < tile.end && k + W <= nnz) {
-            STREAM(columns[run], column + k);
-            STREAM(values[run], value + k);
+            columns[run].bits = STREAM(uint, W, column + k);
+            values[run].bits = STREAM(T, W, value + k);
         } else if (k < tile.end) {
             UNROLL for (uint i = 0; i < W - 1; i++)
                 if (k + i < nnz) columns[run].at[i] = column[k + i], values[run].at[i] = value[k + i];
@@ -59,12 +60,12 @@ KERNEL by_tiles(global const uint *restrict row_start, global const uint *restri
     UNROLL for (uint run = 0; run < RUNS; run++) {
         RUN(float, W) products;
         UNROLL for (uint i = 0; i < W; i++) products.at[i] = widen(values[run].at[i]) * widen(xs[run][i]);
-        *(local __typeof__(products.bits) *)(product + SPREAD((run * GROUP + me) * W)) = products.bits;
+        *(local BITS(float, W) *)(product + SPREAD((run * GROUP + me) * W)) = products.bits;
     }
 #else
     UNROLL for (uint run = 0; run < RUNS; run++) {
-        *(local __typeof__(columns[0].bits) *)(lc + SPREAD((run * GROUP + me) * W)) = columns[run].bits;
-        *(local __typeof__(values[0].bits) *)(lv + SPREAD((run * GROUP + me) * W)) = values[run].bits;
+        *(local BITS(uint, W) *)(lc + SPREAD((run * GROUP + me) * W)) = columns[run].bits;
+        *(local BITS(T, W) *)(lv + SPREAD((run * GROUP + me) * W)) = values[run].bits;
     }
 #endif
     barrier(CLK_LOCAL_MEM_FENCE);

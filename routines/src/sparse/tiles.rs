@@ -18,7 +18,7 @@ const LONGEST_WHOLE_ROW: usize = 256;
 const FOLD: usize = 64;
 
 /// A tile's loads start on a multiple of this many entries.
-const ALIGN: usize = 4;
+const ALIGN: usize = 8;
 
 /// The kernels that make tiles and finish an output of `O`.
 pub(super) struct Tiler {

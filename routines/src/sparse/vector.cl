@@ -1,3 +1,4 @@
+//vector.cl
 /* An item takes `EACH` entries, a group's width apart, so that several loads are in flight. */
 #define EACH_ENTRY(i, k, first) \
     UNROLL for (uint i = 0, k = (first) + get_local_id(0); i < EACH; i++, k += GROUP) if (k < nnz)
@@ -63,7 +64,7 @@ KERNEL axpby(global const uint *restrict index, global const T *restrict value, 
     RUN(O, WIDTH) run[RUNS];
     UNROLL for (uint r = 0; r < RUNS; r++) {
         run[r].bits = 0;
-        if (is_whole && beta != 0.0f) LOAD(run[r], y + base + (r * GROUP + me) * WIDTH);
+        if (is_whole && beta != 0.0f) run[r].bits = LOAD(O, WIDTH, y + base + (r * GROUP + me) * WIDTH);
     }
     /* Adding -0 changes nothing, not even the sign of a zero. */
     UNROLL for (uint i = 0; i < SPAN / 4; i += GROUP) spread[i + me] = -0.0f;
@@ -80,7 +81,7 @@ KERNEL axpby(global const uint *restrict index, global const T *restrict value, 
         UNROLL for (uint r = 0; r < RUNS; r++) {
             uint at = (r * GROUP + me) * WIDTH;
             UNROLL for (uint i = 0; i < WIDTH; i++) run[r].at[i] = UPDATED(run[r].at[i], at + i);
-            STORE(run[r], y + base + at);
+            STORE(O, WIDTH, y + base + at) = run[r].bits;
         }
     } else {
         for (uint i = me; base + i < size; i += GROUP) y[base + i] = UPDATED(y[base + i], i);

@@ -10,4 +10,6 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+    #[cfg(feature = "safetensors")]
+    files: "docs/files.md",
 }

@@ -1,6 +1,6 @@
 //! The accelerator, and its settings.
 
-use crate::context::Context;
+use crate::context::{Adopted, Context};
 use crate::kept::Kept;
 use crate::{Declarations, Device, ProgramBuilder, memory};
 use bufschema_core::backend::{Counters, Memory, Token};
@@ -76,7 +76,11 @@ impl OpenClBuilder {
     /// There is no driver or no such device, or the driver refused.
     pub fn build(mut self) -> Result<OpenCl> {
         let device = self.device.take().map_or_else(Device::best, Ok)?;
-        Ok(OpenCl { kept: Kept::default(), context: Context::new(device, self)? })
+        self.open(device, None)
+    }
+
+    pub(crate) fn open(self, device: Device, adopted: Option<Adopted>) -> Result<OpenCl> {
+        Ok(OpenCl { kept: Kept::default(), context: Context::new(device, self, adopted)? })
     }
 }
 

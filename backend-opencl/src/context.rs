@@ -27,12 +27,30 @@ pub(crate) struct Context {
     pub(crate) counters: Counters,
 }
 
+/// Another program's context, and its queue for our kernels.
+pub(crate) struct Adopted {
+    pub(crate) context: ContextHandle,
+    pub(crate) queue: Queue,
+}
+
 impl Context {
-    pub(crate) fn new(device: Device, settings: OpenClBuilder) -> Result<Arc<Self>> {
-        let raw = create_context(&[device.raw()], null(), None, null_mut());
-        // SAFETY: the driver has just made it.
-        let handle = unsafe { ContextHandle::own(raw.map_err(during("opening the device"))?) };
-        let queues = Arc::new(Queues::new(&handle, &device, settings.profiling || settings.prints_profile)?);
+    pub(crate) fn new(
+        device: Device,
+        settings: OpenClBuilder,
+        adopted: Option<Adopted>,
+    ) -> Result<Arc<Self>> {
+        let profiling = settings.profiling || settings.prints_profile;
+        let (handle, kernels) = match adopted {
+            Some(Adopted { context, queue }) => (context, queue),
+            None => {
+                let raw = create_context(&[device.raw()], null(), None, null_mut());
+                // SAFETY: the driver has just made it.
+                let handle = unsafe { ContextHandle::own(raw.map_err(during("opening the device"))?) };
+                let queue = Queues::create(&handle, &device, profiling)?;
+                (handle, queue)
+            }
+        };
+        let queues = Arc::new(Queues::new(&handle, &device, kernels, profiling)?);
         if settings.prints_profile {
             report::print_at_end(&queues);
         }

@@ -12,6 +12,9 @@ pub mod convert;
 mod error;
 mod host;
 mod launch;
+mod neighbours;
+#[cfg(feature = "safetensors")]
+pub mod safetensors;
 mod schema;
 mod storage;
 mod table;
@@ -29,6 +32,17 @@ pub use schema::{BoundSchema, Field, Schema, Shaped, ShapedMut, ShapedRef};
 #[doc(no_inline)]
 pub use types::vector::*;
 pub use types::{Element, vector};
+
+#[cfg(feature = "glam")]
+pub use glam;
+#[cfg(feature = "mint")]
+pub use mint;
+#[cfg(feature = "ndarray")]
+pub use ndarray;
+#[cfg(feature = "num-complex")]
+pub use num_complex;
+#[cfg(feature = "rayon")]
+pub use rayon;
 
 /// The kinds of field and of view. Generic code names them; other code seldom needs to.
 pub mod view {

@@ -49,6 +49,10 @@ impl Lanes {
         }
     }
 
+    pub(super) fn kernel_queue(&self) -> &Queue {
+        &self.lanes[KERNELS].queue
+    }
+
     /// The lanes in which `token` is not known to be complete, with its position in each.
     pub(super) fn unfinished(
         &self,

@@ -89,10 +89,15 @@ impl Queues {
             .map_err(during("creating a queue"))
     }
 
-    pub(crate) fn new(context: &ContextHandle, device: &Device, profiling: bool) -> Result<Self> {
+    pub(crate) fn new(
+        context: &ContextHandle,
+        device: &Device,
+        kernels: Queue,
+        profiling: bool,
+    ) -> Result<Self> {
         let queue = || Self::create(context, device, profiling);
         Ok(Self {
-            lanes: Mutex::new(Lanes::new([queue()?, queue()?, queue()?], profiling)),
+            lanes: Mutex::new(Lanes::new([kernels, queue()?, queue()?], profiling)),
             issued: Default::default(),
             completed: Default::default(),
             failure: OnceLock::new(),
@@ -102,6 +107,10 @@ impl Queues {
 
     fn lock(&self) -> MutexGuard<'_, Lanes> {
         self.lanes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn kernel_queue(&self) -> cl_command_queue {
+        self.lock().kernel_queue().raw()
     }
 
     fn read(positions: &[AtomicU64; LANES]) -> Token {

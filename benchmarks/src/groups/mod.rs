@@ -1,5 +1,6 @@
 //! The benchmarks. Each checks its results before it reports their times.
 
+mod files;
 mod launches;
 mod one_shot;
 mod sparse;
@@ -32,5 +33,6 @@ pub const GROUPS: &[Group] = &[
     Group::new("transfers", "round trips, slices, scattered changes and pools", transfers::run),
     Group::new("one-shot", "allocate, fill, run and read, once, in a new process", one_shot::run),
     Group::new("launches", "the cost of a launch, prime counts and the program cache", launches::run),
+    Group::new("files", "loading 1 GiB of safetensors onto the device", files::run).only_by_name(),
     Group::new("sweep", "", sparse::sweep::run).only_by_name(),
 ];

@@ -38,6 +38,11 @@ impl<S: Schema> Buffer<S> {
         &self.storage
     }
 
+    #[cfg(feature = "safetensors")]
+    pub(crate) fn storage_mut(&mut self) -> &mut Storage {
+        &mut self.storage
+    }
+
     /// Its layout.
     pub fn bound(&self) -> &BoundSchema<S> {
         &self.bound

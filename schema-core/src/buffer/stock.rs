@@ -6,6 +6,7 @@ use half::{bf16, f16};
 
 /// One array. A kernel takes its buffer as a `global T *`.
 #[derive(Schema, Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Array<T> {
     /// The number of elements.
     pub length: u64,
@@ -16,6 +17,7 @@ pub struct Array<T> {
 
 /// One array with two axes, in row-major order. A kernel takes its buffer as a `global T *`.
 #[derive(Schema, Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Array2<T> {
     /// The number of rows.
     pub height: u64,

@@ -99,7 +99,10 @@ impl Layout {
         let (mut count, mut bytes) = (1, element.size);
         for axis in step.field.role.shape() {
             let len = axis.length(&|index| spans[index].number)?;
-            bytes = bytes.checked_mul(len.max(1)).ok_or(Invalid::Overflow)?;
+            bytes = bytes
+                .checked_mul(len.max(1))
+                .filter(|&all| all <= isize::MAX as usize)
+                .ok_or(Invalid::Overflow)?;
             count *= len;
         }
         spans[step.index].number = count;

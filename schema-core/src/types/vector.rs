@@ -155,6 +155,20 @@ macro_rules! vector {
             }
         }
 
+        #[cfg(feature = "serde")]
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                self.to_array().serialize(serializer)
+            }
+        }
+
+        #[cfg(feature = "serde")]
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                <[$ty; $lanes]>::deserialize(deserializer).map(Self::from)
+            }
+        }
+
         operator!($name $ty [$($lane)*] Add add AddAssign add_assign);
         operator!($name $ty [$($lane)*] Sub sub SubAssign sub_assign);
         operator!($name $ty [$($lane)*] Mul mul MulAssign mul_assign);

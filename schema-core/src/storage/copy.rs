@@ -5,6 +5,7 @@ use super::parallel::{self, Piecewise, Pointer};
 use super::staging::{Direction, Transfer};
 use super::states::State;
 use super::submit::Locks;
+use super::team::Team;
 use super::{Bytes, Intent, Owner, Region, Sides, Storage, Submission, either, submit};
 use crate::Result;
 use crate::backend::{Access, Command, DiscreteMemory, Rows, Token};
@@ -76,7 +77,9 @@ impl Sides {
         // SAFETY: the caller's promise. If `fill` fails, the bytes are marked as lost.
         let host = either!(self, it => unsafe { it.host(owner, bytes.clone(), Intent::Overwrite) })?;
         let (to, len) = (host.wrapping_add(bytes.start), bytes.len());
-        let Err(error) = parallel::piecewise(len, 0..len, unit, to, fill) else { return Ok(()) };
+        let Err(error) = parallel::piecewise(&mut Team::new(len), 0..len, unit, to, fill) else {
+            return Ok(());
+        };
         either!(self, it => it.states.set(bytes, State::Lost(Arc::new(error.clone()))));
         Err(error)
     }
@@ -167,7 +170,13 @@ impl Storage {
                 }
                 sides => {
                     let host = either!(sides, it => it.host(owner, bytes.clone(), Intent::Read))?;
-                    parallel::piecewise(bytes.len(), 0..bytes.len(), unit, host.add(bytes.start), take)?;
+                    parallel::piecewise(
+                        &mut Team::new(bytes.len()),
+                        0..bytes.len(),
+                        unit,
+                        host.add(bytes.start),
+                        take,
+                    )?;
                 }
             }
         }

@@ -17,6 +17,7 @@ mod shared;
 mod staging;
 mod states;
 mod submit;
+mod team;
 
 pub(crate) use crate::accelerator::aligned::vec_for;
 pub use submit::{Region, Submission, submit};

@@ -1,12 +1,9 @@
 //! Copies on several threads.
-//!
-//! These run under a buffer's lock. A `rayon` worker that waits takes on other tasks, which could
-//! need the same lock. So the pool is private, and a worker of any pool copies alone.
 
+use super::team::Team;
 use crate::Result;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::ops::Range;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
 /// A pointer that the threads of one copy share. Each touches different bytes.
 #[derive(Clone, Copy)]
@@ -22,63 +19,34 @@ impl Pointer {
     }
 }
 
-/// More threads than this gain nothing, as memory is then the limit.
-static THREADS: LazyLock<usize> =
-    LazyLock::new(|| std::thread::available_parallelism().map_or(1, |n| n.get().min(12)));
-
-/// The caller's helpers. It is `None` if they could not be started.
-static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
-    let name = |index| format!("bufschema-copy-{index}");
-    ThreadPoolBuilder::new().num_threads(*THREADS - 1).thread_name(name).build().ok()
-});
-
-/// How many threads are worth waking to copy this much.
-fn threads_for(bytes: usize) -> usize {
-    const SHARE: usize = 384 << 10;
-    if bytes < 4 * SHARE || rayon::current_thread_index().is_some() {
-        1
-    } else {
-        (bytes / SHARE).min(*THREADS)
-    }
-}
-
-/// Calls `work` once with each number below `tasks`, which came from [`threads_for`].
-fn run(tasks: usize, work: &(dyn Fn(usize) + Sync)) {
-    match (tasks > 1).then(|| POOL.as_ref()).flatten() {
-        Some(pool) => pool.in_place_scope(|scope| {
-            (1..tasks).for_each(|task| scope.spawn(move |_| work(task)));
-            work(0);
-        }),
-        None => (0..tasks).for_each(work),
-    }
-}
-
 /// Shares out `len` elements of `size` bytes each.
 pub(crate) fn split(len: usize, size: usize, work: impl Fn(Range<usize>) + Sync) {
-    split_among(threads_for(len * size), len, work);
+    split_among(&mut Team::new(len * size), len, size, work);
 }
 
-fn split_among(threads: usize, len: usize, work: impl Fn(Range<usize>) + Sync) {
-    let share = len.div_ceil(threads);
-    run(threads, &|task| work((task * share).min(len)..((task + 1) * share).min(len)));
+/// Small shares even out threads that start late. Large ones keep first touches of a page apart.
+fn split_among(team: &mut Team, len: usize, size: usize, work: impl Fn(Range<usize>) + Sync) {
+    if team.is_alone() {
+        return work(0..len);
+    }
+    let share = (len * size / 32).next_power_of_two().clamp(64 << 10, 4 << 20).div_ceil(size);
+    team.run(len.div_ceil(share), &|task| work(task * share..len.min((task + 1) * share)));
 }
 
 /// Writes or reads one piece, given its bytes from the start of the transfer and their place in
 /// memory. Several threads call it at once, each piece once.
 pub(crate) type Piecewise<'a> = &'a (dyn Fn(Range<usize>, *mut u8) -> Result<()> + Sync);
 
-/// Shares out some `bytes` of a transfer of `total`, which are at `start`, in multiples of `unit`.
+/// Shares out some `bytes` of a transfer, which are at `start`, in multiples of `unit`.
 pub(super) fn piecewise(
-    total: usize,
+    team: &mut Team,
     bytes: Range<usize>,
     unit: usize,
     start: *mut u8,
     work: Piecewise<'_>,
 ) -> Result<()> {
-    // Threads that are awake already are worth a much smaller share.
-    let threads = threads_for(total).min(bytes.len().div_ceil(64 << 10).max(1));
     let (start, failure) = (Pointer(start), OnceLock::new());
-    split_among(threads, bytes.len() / unit, |share| {
+    split_among(team, bytes.len() / unit, unit, |share| {
         let (from, to) = (share.start * unit, share.end * unit);
         if let Err(error) = work(bytes.start + from..bytes.start + to, start.at(from)) {
             let _ = failure.set(error);

@@ -4,6 +4,7 @@
 //! caller talks to the driver, which is slow when many threads do.
 
 use super::parallel::{self, Piecewise};
+use super::team::Team;
 use super::{Bytes, Owner};
 use crate::Result;
 use crate::backend::{Command, DiscreteMemory, Token};
@@ -37,10 +38,15 @@ impl Transfer<'_> {
         let pinned = self.memory.allocate_host(2 * chunk)?;
         let slots = [0, chunk].map(|offset| pinned.start().as_ptr().wrapping_add(offset));
         let command = Command { bulk: chunk < len, ..self.owner.command(self.after) };
-        let copy = |piece, slot| parallel::piecewise(len, piece, self.unit, slot, self.user);
-        let land = |(piece, slot, token): (Bytes, *mut u8, Token)| {
+        if self.direction == Direction::Download && command.bulk {
+            // The helpers would not stay awake through a long kernel.
+            accelerator.wait(self.after)?;
+        }
+        let mut team = Team::new(len);
+        let copy = |team: &mut _, piece, slot| parallel::piecewise(team, piece, self.unit, slot, self.user);
+        let land = |team: &mut _, (piece, slot, token): (Bytes, *mut u8, Token)| {
             accelerator.wait(token)?;
-            if self.direction == Direction::Download { copy(piece, slot) } else { Ok(()) }
+            if self.direction == Direction::Download { copy(team, piece, slot) } else { Ok(()) }
         };
         let mut flying = None;
         let outcome = (0..len).step_by(chunk).zip(slots.into_iter().cycle()).try_for_each(|(start, slot)| {
@@ -49,14 +55,16 @@ impl Transfer<'_> {
             // SAFETY: the caller's promise. The slot's last transfer was landed a turn ago.
             let token = unsafe {
                 if self.direction == Direction::Upload {
-                    copy(piece.clone(), slot)?;
+                    copy(&mut team, piece.clone(), slot)?;
                     self.memory.upload(bytes, slot, command)?
                 } else {
                     self.memory.download(bytes, slot, command)?
                 }
             };
-            flying.replace((piece, slot, token)).map_or_else(|| accelerator.flush(), land)
+            flying
+                .replace((piece, slot, token))
+                .map_or_else(|| accelerator.flush(), |last| land(&mut team, last))
         });
-        outcome.and(flying.map_or(Ok(()), land))
+        outcome.and(flying.map_or(Ok(()), |last| land(&mut team, last)))
     }
 }

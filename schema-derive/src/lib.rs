@@ -33,7 +33,7 @@ use proc_macro::TokenStream;
 /// | `rename = "..."` | Its name in C and in reflection |
 #[proc_macro_derive(Schema, attributes(schema))]
 pub fn derive_schema(input: TokenStream) -> TokenStream {
-    schema::derive(&syn::parse_macro_input!(input)).into()
+    schema::derive(syn::parse_macro_input!(input)).into()
 }
 
 /// Binds a trait to OpenCL C. Each method is a kernel.

@@ -1,6 +1,7 @@
 //! Recognises the shapes of types, which is all that a macro can know of them.
 
-use syn::{GenericArgument, PathArguments, Type};
+use proc_macro2::{Group, TokenStream, TokenTree};
+use syn::{GenericArgument, Ident, PathArguments, Type};
 
 /// Looks through parentheses and invisible groups.
 pub(crate) fn bare(ty: &Type) -> &Type {
@@ -28,4 +29,23 @@ pub(crate) fn type_argument<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type>
         GenericArgument::Type(argument) => Some(argument),
         _ => None,
     }
+}
+
+/// Whether `name` is among the tokens, at any depth.
+pub(crate) fn mentions(tokens: TokenStream, name: &Ident) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(ident) => ident == *name,
+        TokenTree::Group(group) => mentions(group.stream(), name),
+        TokenTree::Punct(_) | TokenTree::Literal(_) => false,
+    })
+}
+
+/// The tokens, with `new` for each `old`.
+pub(crate) fn replace(tokens: TokenStream, old: &Ident, new: &Ident) -> TokenStream {
+    let each = |token| match token {
+        TokenTree::Ident(ident) if ident == *old => new.clone().into(),
+        TokenTree::Group(group) => Group::new(group.delimiter(), replace(group.stream(), old, new)).into(),
+        other => other,
+    };
+    tokens.into_iter().map(each).collect()
 }

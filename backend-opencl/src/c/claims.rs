@@ -110,7 +110,8 @@ impl Existing<'_> {
 
     /// Puts a claim in a file of its own name, so that any error in it, of any kind, names it.
     fn state(&mut self, facts: &[String], words: String) {
-        let claim = self.claims.state(self.c_name, facts, words);
+        // The source may include a header with claims about a type of the same name.
+        let claim = self.claims.state(&format!("existing {}", self.c_name), facts, words);
         let name = self.claims.0.last().map_or("", |(name, _)| name);
         let _ = write!(self.text, "#line 1 \"{name}\"\n{claim}");
     }

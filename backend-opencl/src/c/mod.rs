@@ -180,3 +180,38 @@ impl Declarations {
         scalars.try_for_each(|(item, scalar)| device.check_holds(scalar, &item.to_string()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use bufschema_core::{Array, Array2, Double2};
+
+    fn verdict<S: Schema>(change: fn(&mut Device)) -> Result<(), String> {
+        let mut device = Device::best().unwrap();
+        change(&mut device);
+        Declarations::new().declare::<S>().check_device(&device).map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn a_device_without_double_refuses_only_what_holds_one() {
+        let change = |device: &mut Device| device.has_f64 = false;
+        assert!(
+            verdict::<Array2<[Double2; 2]>>(change)
+                .unwrap_err()
+                .contains("has no `double`, which `Array2<[Double2; 2]>.array` needs")
+        );
+        assert!(verdict::<f64>(change).unwrap_err().contains("`f64` needs"));
+        assert_eq!(verdict::<Array<u64>>(change), Ok(()));
+    }
+
+    #[test]
+    fn a_device_of_the_other_byte_order_takes_only_bytes() {
+        let change = |device: &mut Device| device.is_little_endian ^= true;
+        assert!(
+            verdict::<Array<u8>>(change)
+                .unwrap_err()
+                .contains("-endian and the host is not, so it would misread `Array<u8>.length`")
+        );
+        assert_eq!(verdict::<[bool; 3]>(change), Ok(()));
+    }
+}

@@ -140,7 +140,9 @@ impl Target {
                 };
                 // The fourth lane of a 3-vector is padding, which no other grouping has.
                 let regroups = is_pointer && builtin.lanes != 3 && !ty.padded;
-                lane_of(ty).is_some_and(is_lane) && (builtin.size() == ty.size || regroups)
+                let unit = if is_pointer { innermost(ty) } else { ty };
+                lane_of(ty).is_some_and(is_lane)
+                    && (builtin.size() == unit.size || builtin.size() == ty.size || regroups)
             }
             Self::Known(Item::Type(known)) => known == ty || is_pointer && innermost(known) == innermost(ty),
             Self::Known(Item::Schema(_)) => false,

@@ -144,7 +144,12 @@ impl Cusparse {
     }
 
     /// `c = a * transpose(b)`, at the entries of `c`.
-    pub fn sddmm<'a, T: DataType>(self, a: &'a Memory<T>, b: &'a Memory<T>, c: &'a Sparse<T>) -> Result<Call<'a>> {
+    pub fn sddmm<'a, T: DataType>(
+        self,
+        a: &'a Memory<T>,
+        b: &'a Memory<T>,
+        c: &'a Sparse<T>,
+    ) -> Result<Call<'a>> {
         let (a, b, c) = (self.dense(a, c.shape[0])?, self.dense(b, c.shape[1])?, self.csr(c)?);
         preprocessed!(self, cusparseSDDMM_bufferSize, cusparseSDDMM_preprocess, cusparseSDDMM(
             AS_IS => i32, TRANSPOSED => i32, &1.0 => *const f32, a => Pointer, b => Pointer, &0.0 => *const f32,
@@ -152,7 +157,13 @@ impl Cusparse {
         ))
     }
 
-    pub fn axpby<'a, T: DataType>(self, alpha: f32, x: &'a Sparse<T>, beta: f32, y: &'a Memory<T>) -> Result<Call<'a>> {
+    pub fn axpby<'a, T: DataType>(
+        self,
+        alpha: f32,
+        x: &'a Sparse<T>,
+        beta: f32,
+        y: &'a Memory<T>,
+    ) -> Result<Call<'a>> {
         let (x, y) = (self.sparse_vector(x)?, self.vector(y)?);
         Ok(Box::new(move || {
             call!(self.library, cusparseAxpby(
@@ -163,16 +174,25 @@ impl Cusparse {
 
     pub fn gather<'a, T: DataType>(self, y: &'a Memory<T>, x: &'a Sparse<T>) -> Result<Call<'a>> {
         let (x, y) = (self.sparse_vector(x)?, self.vector(y)?);
-        Ok(Box::new(move || call!(self.library, cusparseGather(self.handle => Pointer, y => Pointer, x => Pointer))))
+        Ok(Box::new(
+            move || call!(self.library, cusparseGather(self.handle => Pointer, y => Pointer, x => Pointer)),
+        ))
     }
 
     pub fn scatter<'a, T: DataType>(self, x: &'a Sparse<T>, y: &'a Memory<T>) -> Result<Call<'a>> {
         let (x, y) = (self.sparse_vector(x)?, self.vector(y)?);
-        Ok(Box::new(move || call!(self.library, cusparseScatter(self.handle => Pointer, x => Pointer, y => Pointer))))
+        Ok(Box::new(
+            move || call!(self.library, cusparseScatter(self.handle => Pointer, x => Pointer, y => Pointer)),
+        ))
     }
 
     /// The call waits, and leaves the dot product in `result`.
-    pub fn spvv<'a, T: DataType>(self, x: &'a Sparse<T>, y: &'a Memory<T>, result: &'a mut f32) -> Result<Call<'a>> {
+    pub fn spvv<'a, T: DataType>(
+        self,
+        x: &'a Sparse<T>,
+        y: &'a Memory<T>,
+        result: &'a mut f32,
+    ) -> Result<Call<'a>> {
         let (x, y, mut bytes) = (self.sparse_vector(x)?, self.vector(y)?, 0);
         call!(self.library, cusparseSpVV_bufferSize(
             self.handle => Pointer, AS_IS => i32, x => Pointer, y => Pointer, result => *const f32, f32::CODE => i32,

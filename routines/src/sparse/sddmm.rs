@@ -28,9 +28,7 @@ pub fn sddmm<T: Float, O: Float>(
     same_size("sddmm", ("the width of `b`", b.dims().width), ("the width of `a`", depth))?;
     check::size("sddmm", "the width of `a`", depth)?;
     let longest = check::matrix("sddmm", c)?;
-    let Some(tuned) = sweep::find::<Tuned<T, O>>(c.accelerator())? else {
-        unimplemented!()
-    };
+    let Some(tuned) = sweep::find::<Tuned<T, O>>(c.accelerator())? else { unimplemented!() };
     let ((kernel, width), tiles) = (tuned.kernels.get(depth)?, tuned.tiler.tiles(c, longest)?);
     let shift = (depth / width).next_power_of_two().ilog2().min(sweep::get("most", 3) as u32);
     let parts = c.parts_mut();

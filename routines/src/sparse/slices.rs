@@ -9,7 +9,9 @@ use bufschema::{Accelerator, Array, Buffer, Element, Grid, Part, PartMut, U32Arr
 use std::marker::PhantomData;
 
 const SLICE: usize = 32;
-fn pack() -> usize { sweep::get("PACK", 4) }
+fn pack() -> usize {
+    sweep::get("PACK", 4)
+}
 
 /// What a slice keeps of each entry's column.
 pub(super) trait Delta: Send + Sync + 'static {
@@ -42,7 +44,8 @@ struct Tuned<T, O, D> {
 impl<T: Float, O: Float, D: Delta> Kernels for Tuned<T, O, D> {
     fn build(cl: &OpenCl) -> bufschema::Result<Self> {
         let program = program::start::<T, O>(cl, include_str!("slices.cl"));
-        let program = program.define("SLICE", SLICE).define("PACK", pack()).define("DELTA_BITS", D::BITS).build()?;
+        let program =
+            program.define("SLICE", SLICE).define("PACK", pack()).define("DELTA_BITS", D::BITS).build()?;
         Ok(Self { pack: program.kernel("pack")?, multiply: program.kernel("multiply")?, types: PhantomData })
     }
 }
@@ -65,12 +68,15 @@ impl<T: Float, D: Delta> Slices<T, D> {
         let (accelerator, CsrDims { rows, nnz, .. }) = (matrix.accelerator(), matrix.dims());
         let step_bytes = 4 * Self::HEAD_WORDS + SLICE * (size_of::<T>() + D::BITS / 8);
         let could_fit = nnz / SLICE * step_bytes < most;
-        let Some(tuned) = sweep::find::<Tuned<T, f32, D>>(accelerator)?.filter(|_| could_fit) else { return Ok(None) };
+        let Some(tuned) = sweep::find::<Tuned<T, f32, D>>(accelerator)?.filter(|_| could_fit) else {
+            return Ok(None);
+        };
         let count = rows.div_ceil(SLICE);
         let launch = |fills: bool, slices: &mut Self| {
             let (parts, Self { start, head, deltas, values }) = (matrix.parts(), slices);
             let (row_start, column, value) = (parts.row_start, parts.column, parts.value);
-            let arguments = (row_start, column, value, rows as u32, u32::from(fills), start, head, deltas, values);
+            let arguments =
+                (row_start, column, value, rows as u32, u32::from(fills), start, head, deltas, values);
             // SAFETY: the matrix was checked. The second launch takes the steps that the first counted.
             unsafe { tuned.pack.launch(Grid::new(count * SLICE).group(SLICE), arguments) }
         };

@@ -72,7 +72,8 @@ impl<T: Float, O: Float> Tuned<T, O> {
         let tiles = self.tiler.tiles(a, longest)?;
         let product = |carry: &mut F32Array, y: PartMut<'_, O>| {
             let (bounds, cuts_rows) = (&tiles.bounds, u32::from(tiles.cuts_rows));
-            let arguments = (row_start, column, value, nnz as u32, bounds, cuts_rows, carry, alpha, x, beta, y);
+            let arguments =
+                (row_start, column, value, nnz as u32, bounds, cuts_rows, carry, alpha, x, beta, y);
             // SAFETY: the matrix and the lengths were checked, and each row ends in one tile.
             unsafe { self.by_tiles.launch(groups(tiles.count), arguments).map(drop) }
         };

@@ -75,7 +75,9 @@ impl Tiler {
         product(&mut carry, out.as_mut())?;
         if folds {
             // SAFETY: `carry` has room for all three kinds of sum.
-            unsafe { self.fold.launch(items(count / FOLD * width), (count as u32, width as u32, &mut *carry))? };
+            unsafe {
+                self.fold.launch(items(count / FOLD * width), (count as u32, width as u32, &mut *carry))?
+            };
         }
         if cuts_rows {
             let (row_start, bounds) = (matrix.parts().row_start, &tiles.bounds);

@@ -10,8 +10,12 @@ use bufschema::{Buffer, F32Array, Part, PartMut, U32Array};
 use std::marker::PhantomData;
 use std::sync::{Mutex, PoisonError};
 
-fn each() -> usize { sweep::get("EACH", 4) }
-fn span() -> usize { sweep::get("SPAN", 4096) }
+fn each() -> usize {
+    sweep::get("EACH", 4)
+}
+fn span() -> usize {
+    sweep::get("SPAN", 4096)
+}
 
 fn check_length<T: Float>(routine: &'static str, x: &Buffer<SparseVector<T>>, y: usize) -> Result<()> {
     same_size(routine, ("the length of `y`", y), ("the size of `x`", x.dims().size))
@@ -49,7 +53,9 @@ pub fn gather<'a, T: Float>(y: impl Into<Part<'a, T>>, x: &mut Buffer<SparseVect
     let (index, value) = (parts.index.as_ref(), parts.value);
     match tuned {
         // SAFETY: the indices were checked, and one item writes each value.
-        Some(tuned) => unsafe { tuned.gather.launch(items(nnz.div_ceil(each())), (index, nnz as u32, y, value))? },
+        Some(tuned) => unsafe {
+            tuned.gather.launch(items(nnz.div_ceil(each())), (index, nnz as u32, y, value))?
+        },
         None => unimplemented!(),
     };
     Ok(())
@@ -109,7 +115,11 @@ struct Tuned<T, O> {
 impl<T: Float, O: Float> Kernels for Tuned<T, O> {
     fn build(cl: &OpenCl) -> bufschema::Result<Self> {
         let program = program::start::<T, O>(cl, include_str!("vector.cl"));
-        let program = program.define("EACH", each()).define("SPAN", span()).define("WIDTH", 16 / size_of::<O>()).build()?;
+        let program = program
+            .define("EACH", each())
+            .define("SPAN", span())
+            .define("WIDTH", 16 / size_of::<O>())
+            .build()?;
         Ok(Self {
             gather: program.kernel("gather")?,
             scatter: program.kernel("scatter")?,
@@ -133,7 +143,10 @@ impl<T: Float, O: Float> Tuned<T, O> {
         let spans = index.memo(|| -> Result<_> {
             let mut first = U32Array::create(x.accelerator(), count + 1)?;
             // SAFETY: it searches the indices, and writes `count + 1` elements.
-            unsafe { self.find_spans.launch(items(count + 1), (index, index.len() as u32, count as u32, &mut first))? };
+            unsafe {
+                self.find_spans
+                    .launch(items(count + 1), (index, index.len() as u32, count as u32, &mut first))?
+            };
             Ok(Spans(first))
         })?;
         // SAFETY: the entries of a span have distinct indices inside it.

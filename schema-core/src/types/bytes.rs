@@ -215,6 +215,13 @@ impl Printer {
     }
 
     fn fields(&self, name: &str, members: &[Member], f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if members.first().is_some_and(|first| first.name == "0") {
+            let mut out = f.debug_tuple(name);
+            for member in members {
+                out.field(&self.part(member.ty, member.offset, None));
+            }
+            return out.finish();
+        }
         let mut out = f.debug_struct(name);
         for member in members {
             out.field(member.name, &self.part(member.ty, member.offset, None));

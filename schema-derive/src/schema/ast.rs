@@ -3,7 +3,9 @@
 use super::attr::{FieldAttrs, Repr, TypeAttrs};
 use super::length::Length;
 use crate::errors::Errors;
-use crate::syntax::type_argument;
+use crate::syntax::{mentions, replace, type_argument};
+use proc_macro2::Span;
+use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::{DeriveInput, Ident, Member, Type};
 
@@ -75,6 +77,17 @@ impl<'a> Input<'a> {
             }
         };
         Self { node, attrs, repr: Repr::parse(&node.attrs), body }
+    }
+}
+
+/// Replaces `Self` in the types of fields, as in `[f32; Self::N]`: in a view it would mean the view.
+pub(super) fn spell_out_self(node: &mut DeriveInput) {
+    let syn::Data::Struct(data) = &mut node.data else { return };
+    let this = Ident::new("Self", Span::call_site());
+    for field in data.fields.iter_mut().filter(|field| mentions(field.ty.to_token_stream(), &this)) {
+        if let Ok(ty) = syn::parse2(replace(field.ty.to_token_stream(), &this, &node.ident)) {
+            field.ty = ty;
+        }
     }
 }
 

@@ -9,9 +9,10 @@ mod valid;
 use crate::errors::Errors;
 use proc_macro2::TokenStream;
 
-pub(crate) fn derive(node: &syn::DeriveInput) -> TokenStream {
+pub(crate) fn derive(mut node: syn::DeriveInput) -> TokenStream {
+    ast::spell_out_self(&mut node);
     let mut errors = Errors::default();
-    let input = ast::Input::parse(node, &mut errors);
+    let input = ast::Input::parse(&node, &mut errors);
     valid::check(&input, &mut errors);
     if errors.is_empty() {
         return expand::expand(&input);

@@ -8,7 +8,8 @@ use crate::errors::Errors;
 use crate::syntax;
 use syn::{Expr, ExprLit, Lit, Type};
 
-const TAG_TYPES: [&str; 8] = ["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64"];
+const INTEGERS: [&str; 8] = ["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64"];
+const OTHER_SCALARS: [&str; 5] = ["f16", "bf16", "f32", "f64", "bool"];
 
 pub(super) fn check(input: &Input<'_>, errors: &mut Errors) {
     no_lifetimes(input, errors);
@@ -19,6 +20,7 @@ pub(super) fn check(input: &Input<'_>, errors: &mut Errors) {
             for (index, field) in fields.iter().enumerate() {
                 supported_type(field.ty, field.role.is_array(), errors);
                 attributes_suit_role(field, errors);
+                columns_are_of_records(field, errors);
                 lengths_name_integers(input, index, fields, errors);
             }
         }
@@ -71,7 +73,7 @@ fn has_c_repr(input: &Input<'_>, errors: &mut Errors) {
 
 fn has_tag_type(input: &Input<'_>, errors: &mut Errors) {
     match &input.repr.integer {
-        Some(integer) if !TAG_TYPES.iter().any(|name| integer == name) => {
+        Some(integer) if !INTEGERS.iter().any(|name| integer == name) => {
             errors.at(integer, "a tag needs a fixed width of up to 64 bits: use `u8`, `u32` or the like");
         }
         None if !input.repr.c => {
@@ -200,6 +202,17 @@ fn attributes_suit_role(field: &Field<'_>, errors: &mut Errors) {
     }
 }
 
+fn columns_are_of_records(field: &Field<'_>, errors: &mut Errors) {
+    let is_scalar =
+        |segment: &syn::PathSegment| INTEGERS.iter().chain(&OTHER_SCALARS).any(|it| segment.ident == it);
+    if let (Role::Soa, Some(soa)) = (field.role, &field.attrs.soa)
+        && (syntax::segment(field.ty).is_some_and(is_scalar)
+            || matches!(syntax::bare(field.ty), Type::Array(_)))
+    {
+        errors.at(&soa.key, "only a struct has fields to store apart: remove `soa`");
+    }
+}
+
 fn lengths_name_integers(input: &Input<'_>, array: usize, fields: &[Field<'_>], errors: &mut Errors) {
     for name in fields[array].axes.iter().flat_map(Length::fields) {
         let Some(index) = fields.iter().position(|field| field.is_called(name)) else {
@@ -231,9 +244,7 @@ fn lengths_name_integers(input: &Input<'_>, array: usize, fields: &[Field<'_>], 
 }
 
 fn could_be_integer(field: &Field<'_>) -> bool {
-    let is_other = |segment: &syn::PathSegment| {
-        ["f16", "bf16", "f32", "f64", "bool"].iter().any(|it| segment.ident == it)
-    };
+    let is_other = |segment: &syn::PathSegment| OTHER_SCALARS.iter().any(|it| segment.ident == it);
     matches!(field.role, Role::Length | Role::Fixed)
         && matches!(syntax::bare(field.ty), Type::Path(_))
         && !syntax::segment(field.ty).is_some_and(is_other)

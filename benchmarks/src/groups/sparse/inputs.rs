@@ -96,7 +96,8 @@ impl Pattern {
         }
         let mut column = vec![0; row_start[rows] as usize];
         let mut rest = &mut column[..];
-        let places: Vec<_> = blocks.iter().filter_map(|(_, columns)| rest.split_off_mut(..columns.len())).collect();
+        let places: Vec<_> =
+            blocks.iter().filter_map(|(_, columns)| rest.split_off_mut(..columns.len())).collect();
         places.into_par_iter().zip(blocks).for_each(|(place, (_, columns))| place.copy_from_slice(&columns));
         let (rows, nnz) = (rows as u32, column.len());
         Csr { rows, columns: rows, nnz: nnz as u32, row_start, column, value: values(nnz, 1) }
@@ -136,5 +137,9 @@ pub fn sampled<T: Float>(matrix: &Csr<T>, a: &[T], b: &[T], depth: usize) -> Vec
 
 /// For the name of a row of the table.
 pub fn count(number: u32) -> String {
-    if number < 1_000_000 { format!("{}k", number / 1000) } else { format!("{:.1}M", f64::from(number) / 1e6) }
+    if number < 1_000_000 {
+        format!("{}k", number / 1000)
+    } else {
+        format!("{:.1}M", f64::from(number) / 1e6)
+    }
 }

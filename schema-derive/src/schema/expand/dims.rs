@@ -2,17 +2,10 @@
 
 use super::{Context, identifier, parameter_name, view};
 use crate::schema::ast::{Field, Role};
-use proc_macro2::{TokenStream, TokenTree};
+use crate::syntax::mentions;
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Generics, Ident};
-
-fn mentions(tokens: TokenStream, name: &Ident) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Ident(ident) => ident == *name,
-        TokenTree::Group(group) => mentions(group.stream(), name),
-        TokenTree::Punct(_) | TokenTree::Literal(_) => false,
-    })
-}
 
 /// Only the parameters that nested schemas use, since a struct cannot have idle ones.
 fn generics(context: &Context<'_>, fields: &[Field<'_>]) -> Generics {

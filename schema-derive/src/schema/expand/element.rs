@@ -4,7 +4,7 @@ use super::Context;
 use super::view::{self, View};
 use crate::schema::ast::{Field, Variant};
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::parse_quote;
 
@@ -52,12 +52,10 @@ fn columns(context: &Context<'_>, fields: &[Field<'_>]) -> TokenStream {
     let Context { core, this, .. } = context;
     let (generics, _, bounds) = context.generics.split_for_impl();
     let view = View::new(context, "Columns", true);
-    let definition = view.define(
-        context,
-        "One array for each field.",
-        fields,
-        |Field { ty, .. }| quote!(<__M as #core::Mode>::Many<'__a, #ty>),
-    );
+    let definition = view.define(context, "One array for each field.", fields, |field| {
+        let ((core, span), ty) = (context.core_at(field), field.ty);
+        quote_spanned!(span=> <__M as #core::Mode>::Many<'__a, #ty>)
+    });
     let (ident, ty) = (&view.ident, view.ty());
     let values = fields.iter().zip(0usize..).map(
         |(Field { member, ty, .. }, column)| quote!(#member: __cursor.column::<__M, #ty>(__field, #column)),

@@ -7,9 +7,10 @@ mod view;
 
 use super::ast::{Body, Field, Input, Role};
 use crate::syntax;
-use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::spanned::Spanned;
 use syn::{GenericParam, Generics, Ident, parse_quote};
 
 pub(super) fn expand(input: &Input<'_>) -> TokenStream {
@@ -66,7 +67,10 @@ impl<'a> Context<'a> {
                     {
                         match field.role {
                             Role::Length => bounds.push(parse_quote!(#ident: #core::Integer)),
-                            Role::Soa => bounds.push(parse_quote!(#ident: #core::Record)),
+                            Role::Soa => bounds.extend([
+                                parse_quote!(#ident: #core::Record),
+                                parse_quote!(for<'__b> <#ident as #core::Record>::Columns<'__b, #core::Read>: ::core::marker::Copy),
+                            ]),
                             _ => {}
                         }
                     }
@@ -106,16 +110,26 @@ impl<'a> Context<'a> {
         quote!(#core::Name::of::<Self>(#ident, ::core::module_path!(), &[#(#arguments),*]))
     }
 
+    /// The path `core`, placed at a field's type, so that rustc reports an unmet bound there.
+    fn core_at(&self, field: &Field<'_>) -> (TokenStream, Span) {
+        let span = Span::call_site().located_at(field.ty.span());
+        let place = |mut token: TokenTree| {
+            token.set_span(span);
+            token
+        };
+        (self.core.clone().into_iter().map(place).collect(), span)
+    }
+
     /// The `FieldKind` of a field.
     fn kind(&self, field: &Field<'_>) -> TokenStream {
-        let (core, ty, rank) = (&self.core, field.ty, field.axes.len());
+        let ((core, span), ty, rank) = (self.core_at(field), field.ty, field.axes.len());
         match field.role {
-            Role::Length => quote!(#core::Length<#ty>),
-            Role::Fixed => quote!(#core::Fixed<#ty>),
-            Role::Flat => quote!(#core::Flat<#ty>),
-            Role::Shaped => quote!(#core::WithShape<#ty, #rank>),
-            Role::Soa => quote!(#core::Soa<#ty>),
-            Role::Nested => quote!(#core::Nested<#ty>),
+            Role::Length => quote_spanned!(span=> #core::Length<#ty>),
+            Role::Fixed => quote_spanned!(span=> #core::Fixed<#ty>),
+            Role::Flat => quote_spanned!(span=> #core::Flat<#ty>),
+            Role::Shaped => quote_spanned!(span=> #core::WithShape<#ty, #rank>),
+            Role::Soa => quote_spanned!(span=> #core::Soa<#ty>),
+            Role::Nested => quote_spanned!(span=> #core::Nested<#ty>),
         }
     }
 

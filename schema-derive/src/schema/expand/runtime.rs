@@ -6,7 +6,7 @@ use crate::schema::ast::{Field, Role};
 use crate::schema::attr::Setting;
 use crate::schema::length::Length;
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 
 /// The index of each field in the description, where a hidden length comes before its array.
 fn indices(fields: &[Field<'_>]) -> Vec<usize> {
@@ -83,8 +83,8 @@ fn description(context: &Context<'_>, fields: &[Field<'_>]) -> TokenStream {
 }
 
 /// The type of a field in a view on the host, spelled plainly where that is possible.
-fn host_type(core: &TokenStream, field: &Field<'_>, is_mut: bool) -> TokenStream {
-    let (ty, rank) = (field.ty, field.axes.len());
+fn host_type(context: &Context<'_>, field: &Field<'_>, is_mut: bool) -> TokenStream {
+    let ((core, span), ty, rank) = (context.core_at(field), field.ty, field.axes.len());
     let (borrow, mode, whole) = if is_mut {
         (quote!(&'__a mut), quote!(Write), quote!(Mut))
     } else {
@@ -95,8 +95,8 @@ fn host_type(core: &TokenStream, field: &Field<'_>, is_mut: bool) -> TokenStream
         Role::Fixed => quote!(#borrow #ty),
         Role::Flat => quote!(#borrow [#ty]),
         Role::Shaped => quote!(#core::Shaped<#borrow [#ty], #rank>),
-        Role::Soa => quote!(<#ty as #core::Record>::Columns<'__a, #core::#mode>),
-        Role::Nested => quote!(<#ty as #core::Schema>::#whole<'__a>),
+        Role::Soa => quote_spanned!(span=> <#ty as #core::Record>::Columns<'__a, #core::#mode>),
+        Role::Nested => quote_spanned!(span=> <#ty as #core::Schema>::#whole<'__a>),
     }
 }
 
@@ -106,21 +106,21 @@ fn define_views(
     fields: &[Field<'_>],
     [read, write, parts]: [&View; 3],
 ) -> TokenStream {
-    let (core, name) = (&context.core, &context.input.node.ident);
+    let name = &context.input.node.ident;
     let mut out = view::copy(&read.generics, &read.ty());
     out.extend(read.define(context, &format!("A view of `{name}`, for reading."), fields, |it| {
-        host_type(core, it, false)
+        host_type(context, it, false)
     }));
     out.extend(write.define(context, &format!("A view of `{name}`, for writing."), fields, |it| {
-        host_type(core, it, true)
+        host_type(context, it, true)
     }));
     out.extend(parts.define(
         context,
         &format!("The fields of `{name}`, as kernel arguments."),
         fields,
         |field| {
-            let kind = context.kind(field);
-            quote!(<#kind as #core::FieldKind>::View<'__a, __M>)
+            let (kind, (core, span)) = (context.kind(field), context.core_at(field));
+            quote_spanned!(span=> <#kind as #core::FieldKind>::View<'__a, __M>)
         },
     ));
     out

@@ -3,7 +3,7 @@
 use super::Context;
 use crate::schema::ast::{Field, Role};
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{quote, quote_spanned};
 use syn::{Generics, Ident, Member, parse_quote};
 
 pub(super) struct View {
@@ -50,7 +50,8 @@ impl View {
         let shown = fields.iter().map(|field| {
             let (member, name) = (&field.member, field.rust_name());
             let borrow = (field.role == Role::Length).then(|| quote!(&));
-            quote!((#name, &#borrow self.#member))
+            let (_, span) = context.core_at(field);
+            quote_spanned!(span=> (#name, &#borrow self.#member))
         });
         let title = context.input.node.ident.to_string();
         quote! {

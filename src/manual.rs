@@ -12,4 +12,6 @@ pages! {
     readme: "README.md",
     #[cfg(feature = "safetensors")]
     files: "docs/files.md",
+    #[cfg(all(feature = "glam", feature = "ndarray", feature = "num-complex", feature = "rayon"))]
+    ecosystem: "docs/ecosystem.md",
 }

@@ -193,3 +193,30 @@ fn a_copy_reaches_every_other_accelerator() {
         }
     }
 }
+
+#[test]
+fn slices_may_overlap_within_a_launch_and_between_launches_in_flight() {
+    const STEP: usize = 128;
+    let source = "kernel void add(global uint *to, global const uint *a, global const uint *b, uint spins) {
+        size_t i = get_global_id(0);
+        for (volatile uint spin = 0; i == 0 && spin < spins; spin++) {}
+        to[i] += a[i] + b[i];
+    }";
+    let rng = &mut fastrand::Rng::with_seed(1);
+    for cl in each_opencl().iter().cycle().take(8) {
+        let add = cl.program(source).build().unwrap().kernel("add").unwrap();
+        let input: Vec<u32> = (0..64 * STEP as u32).collect();
+        let (from, mut expected) = (U32Array::from_slice(cl, &input).unwrap(), vec![0; input.len()]);
+        let mut to = U32Array::create(cl, input.len()).unwrap();
+        for launch in 0..300 {
+            let len = rng.usize(1..32 * STEP);
+            let [t, a, b] = [(); 3].map(|()| STEP * rng.usize(..32)).map(|start| start..start + len);
+            (0..len).for_each(|i| expected[t.start + i] += input[a.start + i] + input[b.start + i]);
+            let (a, b) = (from.part().slice(a).unwrap(), from.part().slice(b).unwrap());
+            let spins: u32 = if launch == 0 { 2_000_000 } else { 0 };
+            unsafe { add.launch(len, (to.part_mut().slice(t).unwrap(), a, b, spins)) }.unwrap();
+        }
+        assert!(to.read().unwrap().array == expected);
+        to.dispose().and(from.dispose()).unwrap();
+    }
+}

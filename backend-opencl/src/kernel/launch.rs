@@ -29,7 +29,7 @@ struct Plan<'a> {
 enum Pointer {
     Whole(cl_mem),
     Window(Arc<Mem>),
-    /// A copy, since no sub-buffer can start where the region does.
+    /// A copy, since the region can have no sub-buffer.
     Copy(Box<Scratch>),
 }
 
@@ -173,8 +173,11 @@ impl Launch<'_, '_> {
             // Even a part at the very start gets a sub-buffer: one may not be written beside its parent.
             self.pointers.push(if region.is_whole() || bytes.is_empty() {
                 Pointer::Whole(block.mem.raw())
-            } else if bytes.start.is_multiple_of(context.device.sub_buffer_align) {
-                Pointer::Window(block.window(bytes).map_err(driver::during("making a sub-buffer"))?)
+            } else if bytes.start.is_multiple_of(context.device.sub_buffer_align)
+                && let Some(window) =
+                    block.window(bytes.clone()).map_err(driver::during("making a sub-buffer"))?
+            {
+                Pointer::Window(window)
             } else {
                 let copy = Scratch::new(context, bytes.len())?;
                 let rows = Rows::one(bytes.start, 0, bytes.len());

@@ -45,10 +45,18 @@ impl Block {
     }
 
     /// A sub-buffer over `bytes`, which start where the device allows one to.
-    pub(crate) fn window(&self, bytes: Range<usize>) -> Status<Arc<Mem>> {
+    ///
+    /// NVIDIA's driver crashes on releasing sub-buffers that have overlapped. So any that overlap
+    /// these bytes are released first, and if the caller still holds one, there is no new one.
+    pub(crate) fn window(&self, bytes: Range<usize>) -> Status<Option<Arc<Mem>>> {
         let mut windows = self.windows.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, window)) = windows.iter().find(|(other, _)| *other == bytes) {
-            return Ok(window.clone());
+            return Ok(Some(window.clone()));
+        }
+        let overlaps = |other: &Range<usize>| other.start < bytes.end && bytes.start < other.end;
+        windows.retain(|(other, window)| !overlaps(other) || Arc::strong_count(window) > 1);
+        if windows.iter().any(|(other, _)| overlaps(other)) {
+            return Ok(None);
         }
         let region = cl_buffer_region { origin: bytes.start, size: bytes.len() };
         // SAFETY: the driver checks the region, and hands over the new object.
@@ -60,11 +68,13 @@ impl Block {
                 (&raw const region).cast(),
             )?)
         });
-        if windows.len() == MOST_WINDOWS {
-            windows.remove(0);
+        if windows.len() >= MOST_WINDOWS
+            && let Some(oldest) = windows.iter().position(|(_, window)| Arc::strong_count(window) == 1)
+        {
+            windows.remove(oldest);
         }
         windows.push((bytes, window.clone()));
-        Ok(window)
+        Ok(Some(window))
     }
 
     /// Queues a copy into this block.

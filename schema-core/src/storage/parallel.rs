@@ -29,7 +29,7 @@ fn split_among(team: &mut Team, len: usize, size: usize, work: impl Fn(Range<usi
     if team.is_alone() {
         return work(0..len);
     }
-    let share = (len * size / 32).next_power_of_two().clamp(64 << 10, 4 << 20).div_ceil(size);
+    let share = (len * size / 64).next_power_of_two().clamp(32 << 10, 4 << 20).div_ceil(size);
     team.run(len.div_ceil(share), &|task| work(task * share..len.min((task + 1) * share)));
 }
 

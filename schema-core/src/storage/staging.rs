@@ -34,7 +34,7 @@ impl Transfer<'_> {
     pub(super) unsafe fn run(&self) -> Result<()> {
         let (len, accelerator) = (self.bytes.len(), &self.owner.accelerator);
         let chunk =
-            (len / 8).next_power_of_two().clamp(256 << 10, 8 << 20).next_multiple_of(self.unit).min(len);
+            (len / 4).next_power_of_two().clamp(256 << 10, 16 << 20).next_multiple_of(self.unit).min(len);
         let pinned = self.memory.allocate_host(2 * chunk)?;
         let slots = [0, chunk].map(|offset| pinned.start().as_ptr().wrapping_add(offset));
         let command = Command { bulk: chunk < len, ..self.owner.command(self.after) };

@@ -78,8 +78,8 @@ pub(super) struct Team(Option<Arc<Board>>);
 impl Team {
     /// As many threads as are worth waking to copy this much in all.
     pub(super) fn new(bytes: usize) -> Self {
-        const SHARE: usize = 384 << 10;
-        let threads = if bytes < 3 * SHARE { 1 } else { (bytes / SHARE).min(*THREADS) };
+        const SHARE: usize = 128 << 10;
+        let threads = if bytes < 9 * SHARE { 1 } else { (bytes / SHARE).min(*THREADS) };
         let board =
             (threads > 1).then(|| Arc::new(Board { wanted: (threads - 1).into(), ..Board::default() }));
         Self(board.inspect(Board::wake))

@@ -1,7 +1,7 @@
 //! Owned references to the driver's objects.
 
 use super::Status;
-use opencl3::types::cl_int;
+use opencl3::types::{cl_device_id, cl_int};
 use opencl3::{command_queue, event, kernel, memory, program};
 use std::ffi::c_void;
 use std::mem::ManuallyDrop;
@@ -67,12 +67,23 @@ impl Event {
 
     /// Whether its command has ended, well or not. Only waiting makes its writes visible.
     pub(crate) fn has_ended(&self) -> bool {
-        let status = event::get_event_info(self.0, event::CL_EVENT_COMMAND_EXECUTION_STATUS);
-        status.map_or(true, |status| cl_int::from(status) <= event::CL_COMPLETE)
+        self.has_succeeded() != Ok(false)
+    }
+
+    /// It is `false` until its command ends, and an error if that failed.
+    pub(crate) fn has_succeeded(&self) -> Status<bool> {
+        let status = cl_int::from(event::get_event_info(self.0, event::CL_EVENT_COMMAND_EXECUTION_STATUS)?);
+        if status < event::CL_COMPLETE { Err(status) } else { Ok(status == event::CL_COMPLETE) }
     }
 }
 
 impl KernelHandle {
+    /// The most items that the driver promises to run in one of its groups.
+    pub(crate) fn largest_group(&self, device: cl_device_id) -> Status<usize> {
+        let info = kernel::get_kernel_work_group_info(self.0, device, kernel::CL_KERNEL_WORK_GROUP_SIZE)?;
+        Ok(info.to_size().max(1))
+    }
+
     /// # Safety
     /// No other thread uses the kernel until it is queued. `value` is null for local memory, and
     /// else points to `size` bytes that suit the parameter.

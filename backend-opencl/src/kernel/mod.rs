@@ -37,7 +37,7 @@ impl Kernel {
             let required =
                 <[usize; 3]>::try_from(info(cl::CL_KERNEL_COMPILE_WORK_GROUP_SIZE)?.to_vec_size()).ok();
             let limits = Limits {
-                largest_group: info(cl::CL_KERNEL_WORK_GROUP_SIZE)?.to_size().max(1),
+                largest_group: handle.largest_group(program.cl.device().raw())?,
                 required_group: required.filter(|group| !group.contains(&0)),
                 ignores_groups: program.ignores_groups,
             };

@@ -4,7 +4,7 @@ use super::Block;
 use super::pinned::Pinned;
 use super::pool::Reusable;
 use crate::context::Context;
-use crate::driver::KernelHandle;
+use crate::driver::{KernelHandle, during};
 use crate::program::binary::{self, Binary};
 use crate::queue::{Work, enqueue};
 use bufschema_core::backend::{Command, Token};
@@ -40,8 +40,8 @@ pub(crate) struct Scatter(Mutex<State>);
 
 #[derive(Default)]
 struct State {
-    /// Built on first use.
-    kernel: Option<KernelHandle>,
+    /// Built on first use, with the size of its groups.
+    kernel: Option<(KernelHandle, usize)>,
     packs: VecDeque<Pack>,
 }
 
@@ -84,12 +84,17 @@ impl Scatter {
         let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if state.kernel.is_none() {
             let source = binary::Source::own(include_str!("scatter.cl"), &["Piece"]);
-            state.kernel = Some(Binary::obtain(context, &source)?.create_kernel("scatter")?);
+            let kernel = Binary::obtain(context, &source)?.create_kernel("scatter")?;
+            let most =
+                kernel.largest_group(context.device.raw()).map_err(during("reading a kernel's limits"))?;
+            state.kernel = Some((kernel, GROUP.min(most).min(context.device.largest_group_axes[0])));
         }
         let table = pieces.len() * size_of::<Piece>();
         let size = table + pieces.iter().map(|piece| piece.len().next_multiple_of(4)).sum::<usize>();
         state.next_pack(context, size)?;
-        let State { kernel: Some(kernel), packs } = &mut *state else { unreachable!("it was built above") };
+        let State { kernel: Some((kernel, group)), packs } = &mut *state else {
+            unreachable!("it was built above")
+        };
         let pack = packs.back_mut().expect("there is one now");
 
         let (start, mut from) = (pack.host.start().as_ptr(), table);
@@ -114,8 +119,7 @@ impl Scatter {
         let after = command.after.join(pack.in_use);
         let launch =
             Work { operation: Operation::Launch, label: "scatter", after, outputs: &[target.id], ..write };
-        let group = GROUP.min(context.device.largest_group).min(context.device.largest_group_axes[0]);
-        let items = pieces.len() * group;
+        let (group, items) = (*group, pieces.len() * *group);
         pack.in_use = context.enqueue(&launch, |at| {
             // SAFETY: the lock is held, and both blocks are alive.
             unsafe { kernel.set_handle(0, target.mem.raw()).and(kernel.set_handle(1, mem))? };

@@ -18,6 +18,8 @@ pub(super) struct Mapped {
     bytes: AlignedBytes,
     size: usize,
     mapping: Option<Access>,
+    /// Whether the device was allowed to write since the last mapping.
+    is_stale: bool,
     /// The last command that maps or unmaps it.
     last_change: Token,
     queue: Arc<Queue>,
@@ -38,6 +40,7 @@ impl Reusable for Mapped {
             bytes,
             size,
             mapping: None,
+            is_stale: false,
             last_change: Token::DONE,
             queue: context.spare_queue.clone(),
         })
@@ -100,7 +103,7 @@ impl Shared {
             let reason = "maps shared memory at another address: open it with `MemoryPath::Discrete`".into();
             return Err(Error::Unsupported { device: context.device.name.clone(), reason });
         }
-        self.0.mapping = Some(access);
+        (self.0.mapping, self.0.is_stale) = (Some(access), false);
         Ok(())
     }
 }
@@ -116,19 +119,26 @@ impl DeviceMemory for Shared {
 unsafe impl SharedMemory for Shared {
     #[inline]
     fn map(&mut self, access: Access, command: Command<'_>) -> Result<NonNull<u8>> {
-        if self.0.mapping != Some(access) {
+        if self.0.mapping != Some(access)
+            && let Err(error) = self.remap(access, command)
+        {
             // The core knows nothing of a command that was queued by a call that then failed.
-            self.remap(access, command)
-                .inspect_err(|_| _ = self.0.context.queues.wait(self.0.last_change))?;
+            let queues = &self.0.context.queues;
+            let _ = queues.wait(self.0.last_change.join(command.after));
+            // A device that will never run again leaves the host whatever it did not write.
+            if self.0.is_stale || !queues.has_failed() {
+                return Err(error);
+            }
         }
         Ok(self.0.bytes.start())
     }
 
     fn unmap(&mut self, access: Access, command: Command<'_>) -> Result<Token> {
         if (self.0.mapping, access) == (Some(Access::Read), Access::Read) {
-            Ok(Token::DONE)
-        } else {
-            self.end_mapping(command)
+            return Ok(Token::DONE);
         }
+        let unmapped = self.end_mapping(command)?;
+        self.0.is_stale |= access == Access::Write && !self.0.context.queues.has_failed();
+        Ok(unmapped)
     }
 }

@@ -25,6 +25,8 @@ const LARGE: usize = 2 << 20;
 struct Lane {
     queue: Queue,
     issued: u64,
+    /// The last event that is known not to have failed.
+    checked: u64,
     needs_flush: bool,
     /// Each is complete once the commands up to its position are. They are in order.
     events: VecDeque<(u64, Event)>,
@@ -42,7 +44,13 @@ impl Lanes {
     pub(super) fn new(queues: [Queue; LANES], profiling: bool) -> Self {
         let events = || VecDeque::with_capacity(MOST_AHEAD as usize + 64);
         Self {
-            lanes: queues.map(|queue| Lane { queue, issued: 0, needs_flush: false, events: events() }),
+            lanes: queues.map(|queue| Lane {
+                queue,
+                issued: 0,
+                checked: 0,
+                needs_flush: false,
+                events: events(),
+            }),
             last_kernel: Token::DONE,
             last_outputs: SmallVec::new(),
             recorder: profiling.then(Recorder::default),
@@ -142,6 +150,21 @@ impl Lanes {
             self.last_outputs.extend_from_slice(work.outputs);
         }
         Ok((index, position))
+    }
+
+    /// Finds a failure among the commands that ended before the events at `awaited` did. OpenCL
+    /// does not promise that a failed command fails those behind it in its queue.
+    pub(super) fn check_ended(&mut self, awaited: Token) -> Status {
+        for (lane, awaited) in self.lanes.iter_mut().zip(awaited.positions()) {
+            let first = lane.events.partition_point(|(position, _)| *position <= lane.checked);
+            for (position, event) in lane.events.range(first..) {
+                if *position != awaited && !event.has_succeeded()? {
+                    break;
+                }
+                lane.checked = *position;
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn flush(&mut self) -> Status {

@@ -125,6 +125,11 @@ impl Queues {
         Self::read(&self.completed)
     }
 
+    /// Whether a command has failed, so that no more will run.
+    pub(crate) fn has_failed(&self) -> bool {
+        self.failure.get().is_some()
+    }
+
     /// Comes before each command: refuses it after a failure, and holds back a runaway caller.
     #[inline]
     pub(crate) fn admit(&self) -> Result<()> {
@@ -181,6 +186,7 @@ impl Queues {
         let raw: SmallVec<[_; LANES]> = events.iter().map(Event::raw).collect();
         if !raw.is_empty() {
             wait_for_events(&raw)?;
+            self.lock().check_ended(covered)?;
         }
         for (completed, position) in self.completed.iter().zip(covered.positions()) {
             completed.fetch_max(position, Ordering::Release);

@@ -289,7 +289,12 @@ impl Storage {
             let mut done = size;
             while done < bytes.len() {
                 let len = done.min(bytes.len() - done);
-                self.copy_on_device(self, Rows::one(bytes.start, bytes.start + done, len))?;
+                self.copy_on_device(self, Rows::one(bytes.start, bytes.start + done, len)).inspect_err(
+                    |error| {
+                        let lost = State::Lost(Arc::new(error.clone()));
+                        either!(self.lock().get_mut(), it => it.states.set(bytes.clone(), lost));
+                    },
+                )?;
                 done += len;
             }
         }

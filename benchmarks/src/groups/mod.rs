@@ -1,8 +1,10 @@
 //! The benchmarks. Each checks its results before it reports their times.
 
+mod derive_time;
 mod files;
 mod launches;
 mod one_shot;
+mod schemas;
 mod sparse;
 mod transfers;
 
@@ -23,7 +25,6 @@ impl Group {
     }
 
     /// For a group that is slow, or that needs more than a driver.
-    #[allow(dead_code)]
     const fn only_by_name(self) -> Self {
         Self { is_default: false, ..self }
     }
@@ -32,6 +33,9 @@ impl Group {
 pub const GROUPS: &[Group] = &[
     Group::new("transfers", "round trips, slices, scattered changes and pools", transfers::run),
     Group::new("one-shot", "allocate, fill, run and read, once, in a new process", one_shot::run),
+    Group::new("schemas", "the owned form, `bind` and loops over views", schemas::run),
+    Group::new("derive-time", "the build time of 100 derived structs; needs cargo", derive_time::run)
+        .only_by_name(),
     Group::new("launches", "the cost of a launch, prime counts and the program cache", launches::run),
     Group::new("files", "loading 1 GiB of safetensors onto the device", files::run).only_by_name(),
     Group::new("sweep", "", sparse::sweep::run).only_by_name(),

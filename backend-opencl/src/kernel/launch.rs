@@ -1,16 +1,15 @@
 //! Queues a launch. With resident arguments it allocates nothing.
 
 use super::check::{Fit, Offer};
-use super::{Kernel, shape};
+use super::{Driven, Kernel, shape};
 use crate::context::Context;
-use crate::driver::{self, Mem};
-use crate::memory::{Block, Scratch, block_of};
+use crate::driver;
+use crate::memory::{Block, Pointer, Scratch, block_of};
 use crate::program::signature::Passing;
 use crate::queue::{Work, enqueue};
 use bufschema_core::backend::{self, Access, Argument, Region, Rows, Submission, Token};
 use bufschema_core::{Error, Grid, Operation, Result};
 use opencl3::error_codes::{CL_INVALID_WORK_GROUP_SIZE, CL_OUT_OF_RESOURCES};
-use opencl3::types::cl_mem;
 use smallvec::SmallVec;
 use std::ptr::{null, with_exposed_provenance_mut};
 use std::sync::{Arc, PoisonError};
@@ -23,24 +22,6 @@ struct Plan<'a> {
     regions: List<Region<'a>>,
     /// For each argument that is memory, the index of its region.
     region_of: List<Option<usize>>,
-}
-
-/// What a kernel gets for a region.
-enum Pointer {
-    Whole(cl_mem),
-    Window(Arc<Mem>),
-    /// A copy, since the region can have no sub-buffer.
-    Copy(Box<Scratch>),
-}
-
-impl Pointer {
-    fn raw(&self) -> cl_mem {
-        match self {
-            Self::Whole(mem) => *mem,
-            Self::Window(window) => window.raw(),
-            Self::Copy(copy) => copy.block().mem.raw(),
-        }
-    }
 }
 
 impl Kernel {
@@ -123,6 +104,7 @@ impl Kernel {
                 region_of: &plan.region_of,
                 submission,
                 pointers: List::new(),
+                copies: Vec::new(),
                 after: submission.after(),
             };
             // SAFETY: the caller's promise.
@@ -157,6 +139,8 @@ struct Launch<'a, 'b> {
     submission: &'a Submission<'b>,
     /// One for each region.
     pointers: List<Pointer>,
+    /// The regions that can have no sub-buffer, each with the copy that the kernel gets instead.
+    copies: Vec<(usize, Scratch)>,
     /// The commands so far, and those that they follow.
     after: Token,
 }
@@ -171,13 +155,14 @@ impl Launch<'_, '_> {
         for (index, region) in self.regions.iter().enumerate() {
             let (block, bytes) = (block_of(self.submission.memory(index)), region.bytes());
             // Even a part at the very start gets a sub-buffer: one may not be written beside its parent.
-            self.pointers.push(if region.is_whole() || bytes.is_empty() {
-                Pointer::Whole(block.mem.raw())
+            let pointer = if region.is_whole() || bytes.is_empty() {
+                block.pointer()
             } else if bytes.start.is_multiple_of(context.device.sub_buffer_align)
-                && let Some(window) =
-                    block.window(bytes.clone()).map_err(driver::during("making a sub-buffer"))?
+                && let Some(window) = block
+                    .window(bytes.clone(), &self.pointers)
+                    .map_err(driver::during("making a sub-buffer"))?
             {
-                Pointer::Window(window)
+                window
             } else {
                 let copy = Scratch::new(context, bytes.len())?;
                 let rows = Rows::one(bytes.start, 0, bytes.len());
@@ -185,8 +170,11 @@ impl Launch<'_, '_> {
                 self.after = self
                     .after
                     .join(unsafe { copy.block().copy_from(context, block, rows, self.after, name)? });
-                Pointer::Copy(Box::new(copy))
-            });
+                let pointer = copy.block().pointer();
+                self.copies.push((index, copy));
+                pointer
+            };
+            self.pointers.push(pointer);
         }
         Ok(())
     }
@@ -196,12 +184,17 @@ impl Launch<'_, '_> {
     unsafe fn run(&mut self, rank: usize, pieces: &[shape::Piece], arguments: &[Argument<'_>]) -> Result<()> {
         let (kernel, regions) = (self.kernel, self.regions);
         let (context, label) = (kernel.context(), kernel.name.as_str());
-        let handle = kernel.handle.lock().unwrap_or_else(PoisonError::into_inner);
+        let Driven { handle, memories } = &mut *kernel.driven.lock().unwrap_or_else(PoisonError::into_inner);
         for (index, (argument, region)) in arguments.iter().zip(self.region_of).enumerate() {
-            // SAFETY: the lock is held, the argument was checked, and `pointers` keeps handles alive.
+            let memory = region.map(|region| self.pointers[region].id);
+            if memory.is_some() && memories[index] == memory {
+                continue;
+            }
+            memories[index] = None;
+            // SAFETY: the lock is held, the argument was checked, and the buffers are locked.
             let outcome = unsafe {
                 match (argument, region) {
-                    (_, Some(region)) => handle.set_handle(index, self.pointers[*region].raw()),
+                    (_, Some(region)) => handle.set_handle(index, self.pointers[*region].mem),
                     (Argument::Value(value), _) => handle.set(index, value.ty().size, value.as_ptr().cast()),
                     (Argument::Local(ty, len), _) => handle.set(index, ty.size * len.max(&1), null()),
                     (Argument::Raw(raw), _) => handle.set_handle(index, with_exposed_provenance_mut(*raw)),
@@ -213,6 +206,7 @@ impl Launch<'_, '_> {
             outcome.map_err(|code| {
                 kernel.wrong_argument(index, &driver::error("setting it", code).to_string())
             })?;
+            memories[index] = memory;
         }
         let written = || (0..regions.len()).filter(|&index| regions[index].access() == Access::Write);
         let outputs: List<_> = written().map(|index| self.block(index).id).collect();
@@ -237,8 +231,8 @@ impl Launch<'_, '_> {
             self.after = self.after.join(token);
         }
         context.counters.launched();
-        for index in written() {
-            if let Pointer::Copy(copy) = &self.pointers[index] {
+        for &(index, ref copy) in &self.copies {
+            if regions[index].access() == Access::Write {
                 let bytes = regions[index].bytes();
                 let rows = Rows::one(0, bytes.start, bytes.len());
                 // SAFETY: as in `point`.

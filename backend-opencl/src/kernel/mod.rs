@@ -19,7 +19,7 @@ use std::sync::{Arc, Mutex};
 /// A kernel of a [`Program`](crate::Program). Threads can share it.
 pub struct Kernel {
     /// Locked from setting the arguments until the launch is queued.
-    handle: Mutex<KernelHandle>,
+    driven: Mutex<Driven>,
     name: String,
     parameters: Vec<Checked>,
     limits: Limits,
@@ -27,6 +27,13 @@ pub struct Kernel {
     own_local_memory: usize,
     accelerator: Arc<dyn Accelerator>,
     program: Arc<Built>,
+}
+
+/// The driver's kernel.
+struct Driven {
+    handle: KernelHandle,
+    /// The id of the memory that each argument is set to, which need not be set again.
+    memories: Vec<Option<u64>>,
 }
 
 impl Kernel {
@@ -45,7 +52,7 @@ impl Kernel {
         };
         let (limits, own_local_memory) = query().map_err(during("reading a kernel's limits"))?;
         Ok(Self {
-            handle: Mutex::new(handle),
+            driven: Mutex::new(Driven { handle, memories: vec![None; signature.parameters.len()] }),
             name: signature.name.clone(),
             parameters: signature
                 .parameters

@@ -7,18 +7,42 @@ use crate::queue::{Work, enqueue};
 use bufschema_core::backend::{Rows, Token};
 use bufschema_core::{Operation, Result};
 use opencl3::memory::{CL_BUFFER_CREATE_TYPE_REGION, CL_MEM_READ_WRITE, create_buffer, create_sub_buffer};
-use opencl3::types::{cl_buffer_region, cl_mem_flags};
+use opencl3::types::{cl_buffer_region, cl_mem, cl_mem_flags};
 use std::ffi::c_void;
 use std::ops::Range;
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 const MOST_WINDOWS: usize = 64;
 
+/// A block or a sub-buffer, as a kernel's argument.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Pointer {
+    pub(crate) mem: cl_mem,
+    pub(crate) id: u64,
+}
+
+fn new_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Relaxed)
+}
+
+struct Window {
+    bytes: Range<usize>,
+    mem: Mem,
+    id: u64,
+}
+
+impl Window {
+    fn pointer(&self) -> Pointer {
+        Pointer { mem: self.mem.raw(), id: self.id }
+    }
+}
+
 pub(crate) struct Block {
     /// Sub-buffers, the oldest first. They are released before the memory itself.
-    windows: Mutex<Vec<(Range<usize>, Arc<Mem>)>>,
+    windows: Mutex<Vec<Window>>,
     pub(crate) mem: Mem,
     /// Unlike a handle, it is never reused.
     pub(crate) id: u64,
@@ -33,7 +57,6 @@ impl Block {
         size: usize,
         host: *mut c_void,
     ) -> Result<Self> {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         // SAFETY: the caller's promise, and the driver hands over the new object.
         let create = || unsafe {
             create_buffer(context.handle.raw(), CL_MEM_READ_WRITE | flags, size, host)
@@ -41,40 +64,59 @@ impl Block {
         };
         let mem =
             context.retrying(create).map_err(|code| context.error("allocating a buffer", size, code))?;
-        Ok(Self { windows: Mutex::default(), mem, id: NEXT_ID.fetch_add(1, Relaxed) })
+        Ok(Self { windows: Mutex::default(), mem, id: new_id() })
     }
 
-    /// A sub-buffer over `bytes`, which start where the device allows one to.
+    /// All of it, for a kernel.
+    #[inline]
+    pub(crate) fn pointer(&self) -> Pointer {
+        Pointer { mem: self.mem.raw(), id: self.id }
+    }
+
+    /// A sub-buffer over `bytes`, which start where the device allows one to. It lives until a
+    /// later call that does not list it as `held`.
     ///
     /// NVIDIA's driver crashes on releasing sub-buffers that have overlapped. So any that overlap
-    /// these bytes are released first, and if the caller still holds one, there is no new one.
-    pub(crate) fn window(&self, bytes: Range<usize>) -> Status<Option<Arc<Mem>>> {
+    /// these bytes are released first, and if one of them is held, there is no new one.
+    #[inline]
+    pub(crate) fn window(&self, bytes: Range<usize>, held: &[Pointer]) -> Status<Option<Pointer>> {
         let mut windows = self.windows.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, window)) = windows.iter().find(|(other, _)| *other == bytes) {
-            return Ok(Some(window.clone()));
+        match windows.iter().find(|window| window.bytes == bytes) {
+            Some(window) => Ok(Some(window.pointer())),
+            None => self.open(&mut windows, bytes, held),
         }
-        let overlaps = |other: &Range<usize>| other.start < bytes.end && bytes.start < other.end;
-        windows.retain(|(other, window)| !overlaps(other) || Arc::strong_count(window) > 1);
-        if windows.iter().any(|(other, _)| overlaps(other)) {
+    }
+
+    #[cold]
+    fn open(
+        &self,
+        windows: &mut Vec<Window>,
+        bytes: Range<usize>,
+        held: &[Pointer],
+    ) -> Status<Option<Pointer>> {
+        let overlaps = |window: &Window| window.bytes.start < bytes.end && bytes.start < window.bytes.end;
+        let is_held = |window: &Window| held.contains(&window.pointer());
+        windows.retain(|window| !overlaps(window) || is_held(window));
+        if windows.iter().any(overlaps) {
             return Ok(None);
+        }
+        if windows.len() >= MOST_WINDOWS
+            && let Some(oldest) = windows.iter().position(|window| !is_held(window))
+        {
+            windows.remove(oldest);
         }
         let region = cl_buffer_region { origin: bytes.start, size: bytes.len() };
         // SAFETY: the driver checks the region, and hands over the new object.
-        let window = Arc::new(unsafe {
+        let mem = unsafe {
             Mem::own(create_sub_buffer(
                 self.mem.raw(),
                 0,
                 CL_BUFFER_CREATE_TYPE_REGION,
                 (&raw const region).cast(),
             )?)
-        });
-        if windows.len() >= MOST_WINDOWS
-            && let Some(oldest) = windows.iter().position(|(_, window)| Arc::strong_count(window) == 1)
-        {
-            windows.remove(oldest);
-        }
-        windows.push((bytes, window.clone()));
-        Ok(Some(window))
+        };
+        windows.push(Window { bytes, mem, id: new_id() });
+        Ok(windows.last().map(Window::pointer))
     }
 
     /// Queues a copy into this block.

@@ -8,7 +8,7 @@ mod scatter;
 mod scratch;
 mod shared;
 
-pub(crate) use block::Block;
+pub(crate) use block::{Block, Pointer};
 pub(crate) use pool::Pools;
 pub(crate) use scatter::Scatter;
 pub(crate) use scratch::Scratch;

@@ -105,6 +105,7 @@ impl Kernel {
                 submission,
                 pointers: List::new(),
                 copies: Vec::new(),
+                outputs: List::new(),
                 after: submission.after(),
             };
             // SAFETY: the caller's promise.
@@ -120,6 +121,7 @@ impl Kernel {
 
 impl<'a> Plan<'a> {
     /// Arguments over the same bytes share one region, and so one pointer.
+    #[inline]
     fn add(&mut self, region: Region<'a>) {
         let index =
             self.regions.iter().position(|other| other.is_same_place(&region)).unwrap_or(self.regions.len());
@@ -141,6 +143,8 @@ struct Launch<'a, 'b> {
     pointers: List<Pointer>,
     /// The regions that can have no sub-buffer, each with the copy that the kernel gets instead.
     copies: Vec<(usize, Scratch)>,
+    /// The ids of the blocks that it writes.
+    outputs: List<u64>,
     /// The commands so far, and those that they follow.
     after: Token,
 }
@@ -175,6 +179,9 @@ impl Launch<'_, '_> {
                 pointer
             };
             self.pointers.push(pointer);
+            if region.access() == Access::Write {
+                self.outputs.push(block.id);
+            }
         }
         Ok(())
     }
@@ -208,8 +215,6 @@ impl Launch<'_, '_> {
             })?;
             memories[index] = memory;
         }
-        let written = || (0..regions.len()).filter(|&index| regions[index].access() == Access::Write);
-        let outputs: List<_> = written().map(|index| self.block(index).id).collect();
         let mut bytes = regions.iter().map(|region| region.bytes().len()).sum();
         for shape::Piece { offset, items, group } in pieces {
             let bytes = std::mem::take(&mut bytes);
@@ -219,7 +224,7 @@ impl Launch<'_, '_> {
                 bytes,
                 after: self.after,
                 bulk: false,
-                outputs: &outputs,
+                outputs: &self.outputs,
             };
             let offset = if *offset == [0; 3] { null() } else { offset.as_ptr() };
             let size = group.as_ref().map_or(null(), |group| group.as_ptr());

@@ -15,6 +15,7 @@ const LARGEST_PACK: usize = 8 << 20;
 
 pub(super) struct Discrete {
     pub(super) memory: Box<dyn DiscreteMemory>,
+    pub(super) allows_overlap: bool,
     /// Made when the host first touches the buffer.
     host: Option<Box<dyn HostMemory>>,
     pub(super) states: States,
@@ -25,7 +26,14 @@ pub(super) struct Discrete {
 impl Discrete {
     pub(super) fn new(memory: Box<dyn DiscreteMemory>, size: usize) -> Self {
         let (on_device, on_host) = Default::default();
-        Self { memory, host: None, states: States::new(size), on_device, on_host }
+        Self {
+            allows_overlap: memory.allows_overlap(),
+            memory,
+            host: None,
+            states: States::new(size),
+            on_device,
+            on_host,
+        }
     }
 
     pub(super) fn has_host_side(&self) -> bool {
@@ -42,9 +50,10 @@ impl Discrete {
     }
 
     /// What a command with this access to the device's `bytes` must follow.
+    #[inline]
     pub(super) fn before(&self, owner: &Owner, bytes: &Bytes, access: Access) -> Token {
         let all = owner.all();
-        self.on_device.before(if self.memory.allows_overlap() { bytes } else { &all }, access)
+        self.on_device.before(if self.allows_overlap { bytes } else { &all }, access)
     }
 
     pub(super) fn refuse_lost(&self, owner: &Owner, bytes: &Bytes) -> Result<()> {
@@ -161,17 +170,12 @@ impl Discrete {
     }
 
     /// Makes `bytes` ready for a command, and gives what that must follow.
+    #[inline]
     pub(super) fn device(&mut self, owner: &Owner, bytes: Bytes, intent: Intent, why: &str) -> Result<Token> {
-        if intent != Intent::Overwrite && !bytes.is_empty() {
+        if intent != Intent::Overwrite && !bytes.is_empty() && !self.states.is_on_device(&bytes) {
             let edits = self.states.take_edits(&bytes);
-            let is_ready = matches!(
-                self.states.uniform(&bytes),
-                Some(State::Device | State::Both { .. } | State::Initial { device: true, .. })
-            );
-            if !(is_ready && edits.is_empty()) {
-                let outcome = self.refresh(owner, &bytes, edits.clone(), why);
-                outcome.inspect_err(|_| self.states.restore_edits(edits))?;
-            }
+            let outcome = self.refresh(owner, &bytes, edits.clone(), why);
+            outcome.inspect_err(|_| self.states.restore_edits(edits))?;
         }
         Ok(self.before(owner, &bytes, intent.access()))
     }
@@ -275,6 +279,7 @@ impl Discrete {
     }
 
     /// Notes a command that was queued after [`device`](Self::device).
+    #[inline]
     pub(super) fn used(&mut self, _: &Owner, bytes: Bytes, access: Access, token: Token) {
         self.on_device.record(bytes.clone(), access, token);
         if access == Access::Write {

@@ -77,10 +77,12 @@ use either;
 struct Locked<'a>(MutexGuard<'a, Option<Sides>>);
 
 impl Locked<'_> {
+    #[inline]
     fn get(&self) -> &Sides {
         self.0.as_ref().expect("a disposed buffer is gone")
     }
 
+    #[inline]
     fn get_mut(&mut self) -> &mut Sides {
         self.0.as_mut().expect("a disposed buffer is gone")
     }
@@ -96,11 +98,11 @@ impl Storage {
             Memory::Shared(memory) => Sides::Shared(Shared::new(memory, bytes)),
             Memory::Discrete(memory) => Sides::Discrete(Discrete::new(memory, bytes)),
         };
-        let label = layout.description().to_string();
-        let owner = Owner { accelerator: accelerator.handle(), layout, label };
+        let owner = Owner::new(accelerator, layout);
         Ok(Self { owner, memos: memo::Memos::default(), sides: Mutex::new(Some(sides)) })
     }
 
+    #[inline]
     fn lock(&self) -> Locked<'_> {
         Locked(self.sides.lock().unwrap_or_else(PoisonError::into_inner))
     }

@@ -9,13 +9,25 @@ use std::sync::Arc;
 
 pub(crate) struct Owner {
     pub(crate) accelerator: Arc<dyn Accelerator>,
+    pub(super) identity: usize,
     pub(crate) layout: Layout,
     pub(crate) label: String,
 }
 
+/// What tells an accelerator from every other that is alive.
+#[inline]
+pub(super) fn identity(accelerator: &dyn Accelerator) -> usize {
+    std::ptr::from_ref(accelerator.counters()).addr()
+}
+
 impl Owner {
+    pub(super) fn new(accelerator: &dyn Accelerator, layout: Layout) -> Self {
+        let label = layout.description().to_string();
+        Self { accelerator: accelerator.handle(), identity: identity(accelerator), layout, label }
+    }
+
     pub(super) fn is_on(&self, accelerator: &dyn Accelerator) -> bool {
-        std::ptr::eq(self.accelerator.counters(), accelerator.counters())
+        self.identity == identity(accelerator)
     }
 
     /// Refuses any accelerator but the buffer's own.
@@ -30,6 +42,7 @@ impl Owner {
         })
     }
 
+    #[inline]
     pub(crate) fn all(&self) -> Bytes {
         0..self.layout.size()
     }

@@ -28,6 +28,7 @@ impl Pending {
     }
 
     /// What must end before `bytes` get this access.
+    #[inline]
     pub(super) fn before(&self, bytes: &Bytes, access: Access) -> Token {
         let conflicts = |other: &&Use| {
             (access == Access::Write || other.access == Access::Write)
@@ -55,7 +56,16 @@ impl Pending {
     }
 
     /// Notes a command that follows what [`before`](Self::before) gave for it.
+    #[inline]
     pub(super) fn record(&mut self, bytes: Bytes, access: Access, token: Token) {
+        match self.uses.last_mut() {
+            // The same use again, as in a loop of launches.
+            Some(last) if last.access == access && last.bytes == bytes => last.token = last.token.join(token),
+            _ => self.record_new(bytes, access, token),
+        }
+    }
+
+    fn record_new(&mut self, bytes: Bytes, access: Access, token: Token) {
         if token == Token::DONE || bytes.is_empty() {
             return;
         }

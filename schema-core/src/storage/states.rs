@@ -74,6 +74,8 @@ pub(super) type Segments = SmallVec<[(Bytes, State); 4]>;
 pub(super) struct States {
     map: RangeMap<usize, State>,
     edits: Vec<Bytes>,
+    /// The run of the map that was last looked up, which is usually the next too.
+    recent: (Bytes, State),
 }
 
 impl States {
@@ -81,16 +83,24 @@ impl States {
     const MOST_EDITS: usize = 1 << 16;
 
     pub(super) fn new(size: usize) -> Self {
-        let mut states = Self { map: RangeMap::new(), edits: Vec::new() };
+        let mut states = Self { map: RangeMap::new(), edits: Vec::new(), recent: (0..0, State::NEW) };
         states.set(0..size, State::NEW);
         states
     }
 
     /// The state of `bytes`, if they all have the same.
     #[inline]
-    pub(super) fn uniform(&self, bytes: &Bytes) -> Option<&State> {
-        let (run, state) = self.map.get_key_value(&bytes.start)?;
-        (bytes.end <= run.end).then_some(state)
+    pub(super) fn uniform(&mut self, bytes: &Bytes) -> Option<&State> {
+        if !self.recent.0.contains(&bytes.start) {
+            let (run, state) = self.map.get_key_value(&bytes.start)?;
+            self.recent = (run.clone(), state.clone());
+        }
+        (bytes.end <= self.recent.0.end).then_some(&self.recent.1)
+    }
+
+    fn insert(&mut self, bytes: Bytes, state: State) {
+        self.recent.0 = 0..0;
+        self.map.insert(bytes, state);
     }
 
     /// The runs of `bytes`, in order.
@@ -108,10 +118,11 @@ impl States {
         })
     }
 
+    #[inline]
     pub(super) fn set(&mut self, bytes: Bytes, state: State) {
         self.fold_edits();
         if !bytes.is_empty() && self.uniform(&bytes) != Some(&state) {
-            self.map.insert(bytes, state);
+            self.insert(bytes, state);
         }
     }
 
@@ -126,16 +137,25 @@ impl States {
     /// Notes a write by the host the quick way, if `bytes` are all checked and on the host.
     #[inline]
     pub(super) fn try_edit(&mut self, bytes: &Bytes) -> bool {
+        let is_small = (1..=Self::LARGEST_EDIT).contains(&bytes.len()) && self.edits.len() < Self::MOST_EDITS;
         match self.uniform(bytes) {
             Some(State::Host { checked: true }) => true,
-            Some(State::Both { checked: true })
-                if (1..=Self::LARGEST_EDIT).contains(&bytes.len()) && self.edits.len() < Self::MOST_EDITS =>
-            {
+            Some(State::Both { checked: true }) if is_small => {
                 self.edits.push(bytes.clone());
                 true
             }
             _ => false,
         }
+    }
+
+    /// Whether the device has `bytes` already, as far as one look can tell.
+    #[inline]
+    pub(super) fn is_on_device(&mut self, bytes: &Bytes) -> bool {
+        self.edits.is_empty()
+            && matches!(
+                self.uniform(bytes),
+                Some(State::Device | State::Both { .. } | State::Initial { device: true, .. })
+            )
     }
 
     /// Takes the edits, if they are all inside `bytes`, and else folds them into the map. Either
@@ -155,7 +175,7 @@ impl States {
     #[inline]
     pub(super) fn fold_edits(&mut self) {
         while let Some(edit) = self.edits.pop() {
-            self.map.insert(edit, State::HOST);
+            self.insert(edit, State::HOST);
         }
     }
 }

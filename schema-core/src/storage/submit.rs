@@ -79,21 +79,29 @@ impl fmt::Debug for Region<'_> {
 pub(super) struct Locks<'a>(SmallVec<[(&'a Storage, Locked<'a>); INLINE]>);
 
 impl<'a> Locks<'a> {
-    pub(super) fn take(storages: impl Iterator<Item = &'a Storage>) -> Self {
-        let mut storages: SmallVec<[_; INLINE]> = storages.collect();
-        storages.sort_unstable_by_key(|storage| std::ptr::from_ref(*storage));
-        storages.dedup_by_key(|storage| std::ptr::from_ref(*storage));
-        Self(storages.into_iter().map(|storage| (storage, storage.lock())).collect())
+    #[inline]
+    pub(super) fn take(storages: impl Iterator<Item = &'a Storage> + Clone) -> Self {
+        // For so few, finding the next each time is quicker than sorting.
+        let address = |storage: &&Storage| std::ptr::from_ref(*storage).addr();
+        let (mut locks, mut last) = (Self(SmallVec::new()), 0);
+        while let Some(next) = storages.clone().filter(|it| address(it) > last).min_by_key(address) {
+            locks.0.push((next, next.lock()));
+            last = address(&next);
+        }
+        locks
     }
 
+    #[inline]
     fn position(&self, storage: &Storage) -> usize {
         self.0.iter().position(|(locked, _)| std::ptr::eq(*locked, storage)).expect("it was locked")
     }
 
+    #[inline]
     pub(super) fn get(&self, storage: &Storage) -> &Sides {
         self.0[self.position(storage)].1.get()
     }
 
+    #[inline]
     pub(super) fn get_mut(&mut self, storage: &Storage) -> &mut Sides {
         let position = self.position(storage);
         self.0[position].1.get_mut()
@@ -113,17 +121,20 @@ impl<'a> Submission<'a> {
     ///
     /// # Panics
     /// If there is no such region.
+    #[inline]
     pub fn memory(&self, region: usize) -> &'a dyn Any {
         either!((self.sides)(self.regions[region].storage), it => &*it.memory)
     }
 
     /// What the command must follow.
+    #[inline]
     pub fn after(&self) -> Token {
         self.after
     }
 
     /// Reports a command that was queued and uses the regions. If an error is returned after
     /// this, the regions that it could write are lost.
+    #[inline]
     pub fn queued(&self, token: Token) {
         self.queued.set(self.queued.get().join(token));
     }
@@ -143,9 +154,14 @@ pub unsafe fn submit(
     regions: &[Region<'_>],
     enqueue: impl FnOnce(&Submission<'_>) -> Result<()>,
 ) -> Result<Token> {
-    regions.iter().try_for_each(|region| region.check_owner(accelerator))?;
-    for region in regions.iter().filter(|region| region.intent != Intent::Read) {
-        region.storage.memos.forget(&region.bytes);
+    let identity = super::owner::identity(accelerator);
+    for Region { storage, bytes, intent } in regions {
+        if storage.owner.identity != identity {
+            storage.owner.check(accelerator)?;
+        }
+        if *intent != Intent::Read {
+            storage.memos.forget(bytes);
+        }
     }
     let mut locks = Locks::take(regions.iter().map(|region| region.storage));
     let mut after = Token::DONE;

@@ -10,6 +10,8 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+    kernels_opencl_c: "docs/kernels-opencl-c.md",
+    transfers: "docs/transfers.md",
     #[cfg(feature = "safetensors")]
     files: "docs/files.md",
     #[cfg(all(feature = "glam", feature = "ndarray", feature = "num-complex", feature = "rayon"))]

@@ -11,6 +11,7 @@ use std::cmp::Reverse;
 use std::fmt;
 use std::sync::LazyLock;
 
+const NVIDIA: u32 = 0x10de;
 const WHAT_TO_INSTALL: &str = "install your GPU's driver, or PoCL to run on the CPU \
     (Debian and Ubuntu: `apt install pocl-opencl-icd`; Fedora: `dnf install pocl`)";
 
@@ -58,6 +59,8 @@ pub struct Device {
     pub(crate) largest_constant: usize,
     /// The largest global id, plus one.
     pub(crate) largest_id: usize,
+    /// The largest global offset that gives right ids.
+    pub(crate) largest_offset: usize,
     /// What the start of a sub-buffer is a multiple of, in bytes.
     pub(crate) sub_buffer_align: usize,
     raw: cl::Device,
@@ -185,6 +188,8 @@ impl Device {
             largest_group_axes: std::array::from_fn(|axis| axes.get(axis).map_or(1, |&size| size.max(1))),
             largest_constant: size(raw.max_constant_buffer_size()?),
             largest_id: if raw.address_bits()? < 64 { u32::MAX as usize } else { usize::MAX },
+            // NVIDIA's adds the offset to the local id as signed 32-bit numbers.
+            largest_offset: if raw.vendor_id()? == NVIDIA { (1 << 31) - 1024 } else { usize::MAX },
             sub_buffer_align: (raw.mem_base_addr_align()? as usize / 8).max(1),
             raw,
         }))

@@ -67,3 +67,16 @@ fn one_byte_over_the_largest_buffer_is_refused_early() {
     assert!(matches!(error, Error::BufferTooLarge { bytes, .. } if (limit + 1..=limit + 8).contains(&bytes)));
     refused(F32Array::create(&cl, usize::MAX), &["overflows"]);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_link_that_only_an_sdk_installs_is_not_needed() {
+    if child::role().is_some() {
+        return assert!(!devices().unwrap().is_empty());
+    }
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("libOpenCL.so"), "").unwrap();
+    let search =
+        format!("{}:{}", folder.path().display(), std::env::var("LD_LIBRARY_PATH").unwrap_or_default());
+    child::start("plain", &[("LD_LIBRARY_PATH", &search)]).finish();
+}

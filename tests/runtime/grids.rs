@@ -127,15 +127,19 @@ fn a_grid_that_cannot_run_is_refused_with_its_numbers() {
 }
 
 #[test]
-fn ids_beyond_32_bits_are_right() {
+fn ids_beyond_32_bits_are_right_or_refused() {
     let cl = OpenCl::new().unwrap();
     let ids = kernel(
         &cl,
         "kernel void k(global ulong *x, ulong first) { x[(get_global_id(0) - first) % 8] = get_global_id(0); }",
     );
     let mut out = U64Array::create(&cl, 8).unwrap();
-    for first in [(1 << 31) - 4, (1 << 32) - 4, 5 << 32] {
-        unsafe { ids.launch(Grid::new(8).offset(first as usize), (&mut out, first)) }.unwrap();
-        assert_eq!(out.to_vec().unwrap(), Vec::<u64>::from_iter(first..first + 8));
+    for first in [(1 << 31) - 1032, (1 << 31) - 4, (1 << 32) - 4, 5 << 32] {
+        let outcome = unsafe { ids.launch(Grid::new(8).offset(first as usize), (&mut out, first)) };
+        if cl.name().contains("NVIDIA") && first > (1 << 31) - 1024 {
+            refused(outcome, &["wrong ids", &first.to_string()]);
+        } else {
+            assert_eq!(outcome.and(out.to_vec()).unwrap(), Vec::<u64>::from_iter(first..first + 8));
+        }
     }
 }

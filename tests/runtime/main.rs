@@ -18,6 +18,7 @@ mod grids;
 mod heap;
 mod kernels;
 mod lifetimes;
+mod load;
 mod pools;
 mod profiling;
 mod ranges;

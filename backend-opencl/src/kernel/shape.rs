@@ -55,41 +55,64 @@ pub(super) fn plan(grid: &Grid, limits: &Limits, device: &Device) -> Result<Piec
         )
     };
     let total = product(items).ok_or_else(too_many)?;
-    let group = given.or_else(|| {
-        (limits.ignores_groups || grid.rounds_up()).then(|| choose(items, total, limits, device))
-    });
+    // Left to itself, the driver might make more groups than it can number.
+    let is_ours = limits.ignores_groups || grid.rounds_up() || items[0] > device.largest_offset;
+    let group = given.or_else(|| is_ours.then(|| choose(items, total, limits, device)));
     for axis in 0..3 {
         if let Some(group) = group.filter(|_| grid.rounds_up()) {
             items[axis] = items[axis].checked_next_multiple_of(group[axis]).ok_or_else(too_many)?;
         }
         offset[axis].checked_add(items[axis]).filter(|&end| end <= device.largest_id).ok_or_else(too_many)?;
     }
+    check_offsets(Piece { offset, items, group }, device.largest_offset)?;
     let mut pieces = Pieces::new();
     pieces.push(Piece { offset, items, group });
     let Some(group) = group else { return Ok(pieces) };
     for axis in (0..3).filter(|&axis| !items[axis].is_multiple_of(group[axis])) {
-        if given.is_some() {
+        if given.is_some() || !limits.ignores_groups {
             let (items, group) = (show(items, rank), show(group, rank));
             return Err(format!(
                 "{items} items do not divide into groups of {group}: change either, or use `Grid::round_up`"
             ));
         }
-        cut_tail(&mut pieces, axis, items[axis] % group[axis]);
+        let is_at_end = offset[axis] + items[axis] <= device.largest_offset;
+        cut(&mut pieces, axis, items[axis] % group[axis], is_at_end);
     }
     Ok(pieces)
 }
 
-/// Moves the last items along an axis into pieces of their own. Their groups are one item wide,
-/// since PoCL compiles a kernel again for each group size.
-fn cut_tail(pieces: &mut Pieces, axis: usize, left: usize) {
+/// Moves the last items along an axis, or the first, into pieces of their own. Their groups are one
+/// item wide, since PoCL compiles a kernel again for each group size.
+fn cut(pieces: &mut Pieces, axis: usize, left: usize, is_at_end: bool) {
     for index in 0..pieces.len() {
         pieces[index].items[axis] -= left;
         let mut tail = pieces[index];
-        tail.offset[axis] += tail.items[axis];
+        if is_at_end {
+            tail.offset[axis] += tail.items[axis];
+        } else {
+            pieces[index].offset[axis] += left;
+        }
         tail.items[axis] = left;
         tail.group.iter_mut().for_each(|group| group[axis] = 1);
         pieces.push(tail);
     }
+}
+
+/// Refuses a launch that needs a larger offset than `most`. A driver also uses offsets to cut up a
+/// launch of more groups than the hardware takes, and only the first axis takes many.
+fn check_offsets(Piece { offset, items, group }: Piece, most: usize) -> Result<(), String> {
+    let width = group.map_or(1, |group| group[0]);
+    let is_fine = |axis: usize| {
+        offset[axis] + items[axis] <= most
+            || axis == 0 && offset[0] + width <= most && items[0] / width <= most
+    };
+    (0..3).find(|&axis| !is_fine(axis)).map_or(Ok(()), |axis| {
+        Err(format!(
+            "{} items from {} along axis {axis} would get wrong ids, as the device keeps offsets and group \
+             numbers only up to {most}: pass the offset as an argument, or use larger groups",
+            items[axis], offset[axis]
+        ))
+    })
 }
 
 fn check_group(group: Axes, rank: usize, limits: &Limits, device: &Device) -> Result<(), String> {
@@ -131,4 +154,68 @@ fn choose(items: Axes, total: usize, limits: &Limits, device: &Device) -> Axes {
         budget = floor(budget / size);
         size
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn gpu() -> Device {
+        let mut device = Device::best().unwrap();
+        (device.kind, device.compute_units) = (DeviceKind::Gpu, 132);
+        (device.largest_group_axes, device.largest_offset) = ([1024, 1024, 64], (1 << 31) - 1024);
+        device
+    }
+
+    fn limits(ignores_groups: bool) -> Limits {
+        Limits { largest_group: 256, required_group: None, ignores_groups }
+    }
+
+    #[test]
+    fn the_pieces_of_any_grid_are_whole_groups_that_tile_it() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for device in [gpu(), Device::best().unwrap()] {
+            for _ in 0..5000 {
+                let [items, offset] = [1, 0].map(|least| {
+                    [35, 14, 14].map(|bits| least + (random.usize(..1 << bits) >> random.u32(..bits)))
+                });
+                let offset = offset.map(|first| first % 1000);
+                let pieces = plan(&Grid::new(items).offset(offset), &limits(true), &device).unwrap();
+                let span =
+                    |piece: &Piece, axis: usize| piece.offset[axis]..piece.offset[axis] + piece.items[axis];
+                for (index, piece) in pieces.iter().enumerate() {
+                    let group = piece.group.unwrap();
+                    assert!(product(group) <= Some(256), "{piece:?}");
+                    for axis in 0..3 {
+                        assert!(piece.items[axis] > 0 && piece.items[axis] % group[axis] == 0, "{piece:?}");
+                        assert!(
+                            (offset[axis]..=device.largest_offset).contains(&piece.offset[axis]),
+                            "{piece:?}"
+                        );
+                        assert!(span(piece, axis).end <= offset[axis] + items[axis], "{piece:?}");
+                    }
+                    let is_apart = |other| {
+                        (0..3)
+                            .map(|axis| [span(piece, axis), span(other, axis)])
+                            .any(|[a, b]| a.end <= b.start || b.end <= a.start)
+                    };
+                    assert!(pieces[..index].iter().all(is_apart), "{pieces:?}");
+                }
+                assert_eq!(
+                    pieces.iter().map(|piece| product(piece.items)).sum::<Option<usize>>(),
+                    product(items)
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn what_would_overflow_a_narrow_offset_is_refused() {
+        let refusal = |grid| plan(&grid, &limits(false), &gpu()).err().unwrap_or_default();
+        assert!(refusal(Grid::new(8).offset(1 << 31)).contains("wrong ids"));
+        assert!(refusal(Grid::new(1 << 32).group(1)).contains("wrong ids"));
+        assert!(refusal(Grid::new([1, 1 << 32])).contains("wrong ids"));
+        assert!(refusal(Grid::new((1 << 32) + 15)).contains("round_up"));
+        assert_eq!(refusal(Grid::new(5 << 30).offset(7)), "");
+    }
 }

@@ -120,3 +120,25 @@ fn evict(folder: &Path) -> io::Result<()> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_with_a_right_checksum_and_any_contents_is_read_or_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        let (cache, mut random) = (Cache::new(folder.path().into()), fastrand::Rng::with_seed(1));
+        let valid = b"[[\"k\",[[\"x\",\"word\",1,[4,\"uint\"]],[\"y\",\"int\",0,null]]]]\nbinary";
+        let read = (0..3000).filter(|_| {
+            let mut body = valid.to_vec();
+            for _ in 0..random.usize(..4) {
+                let (at, byte) = (random.usize(..body.len()), *random.choice(b"[]\",0-9e\\\n\xff").unwrap());
+                body.splice(at..at + random.usize(..2), vec![byte; [0, 1, 300][random.usize(..3)]]);
+            }
+            fs::write(cache.path(1), [&checksum(1, &body)[..], &body].concat()).unwrap();
+            cache.load(1).is_some()
+        });
+        assert!((700..2000).contains(&read.count()));
+    }
+}

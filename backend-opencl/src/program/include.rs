@@ -247,3 +247,42 @@ pub(super) fn expand(root: &Root, folders: &[PathBuf]) -> Result<Expanded> {
         is_whole: expander.is_whole,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_text_expands_and_one_with_nothing_to_expand_is_kept() {
+        let tokens = [
+            "\n",
+            "\n",
+            "\n#",
+            "\\",
+            "\"",
+            "'",
+            "/*",
+            "*/",
+            "//",
+            "é",
+            " ",
+            "X",
+            "if",
+            "ifndef X",
+            "define X",
+            "undef X",
+            "else",
+            "endif",
+            "\n#pragma once",
+            "\n#include \"a.h\"",
+        ];
+        let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(1));
+        for _ in 0..3000 {
+            let [header, text] =
+                [(); 2].map(|()| String::from_iter((0..20).filter_map(|_| random.choice(tokens))));
+            std::fs::write(folder.path().join("a.h"), header).unwrap();
+            let expanded = expand(&Root::Text(text.clone()), &[folder.path().into()]).unwrap();
+            assert!(expanded.text == text || text.contains("include") || text.contains("once"));
+        }
+    }
+}

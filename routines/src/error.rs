@@ -22,6 +22,10 @@ pub enum Error {
         expected: usize,
     },
 
+    /// A sparse matrix or vector holds a wrong offset or index.
+    #[error("{routine}: in `{buffer}`, {flaw}")]
+    Sparse { routine: &'static str, buffer: String, flaw: crate::sparse::Flaw },
+
     /// A size is beyond what a routine indexes.
     #[error("{routine}: {what} is {found}, and the limit is {limit}: split the work")]
     TooLarge { routine: &'static str, what: &'static str, found: usize, limit: usize },

@@ -4,6 +4,8 @@
 //! tuned kernels plan from it, are memos of those arrays: a write to them brings a new check.
 
 mod check;
+mod flaw;
+mod portable;
 mod prepared;
 mod program;
 mod schemas;
@@ -11,9 +13,11 @@ mod sddmm;
 mod slices;
 mod spmm;
 mod spmv;
+mod survey;
 mod tiles;
 mod vector;
 
+pub use flaw::Flaw;
 pub use prepared::{Packing, PreparedCsr};
 pub use program::sweep;
 pub use schemas::*;

@@ -2,7 +2,7 @@
 
 use super::program::{ByWidth, groups, sweep};
 use super::tiles::Tiler;
-use super::{Csr, check};
+use super::{Csr, check, portable};
 use crate::error::same_size;
 use crate::tuned::Kernels;
 use crate::{Float, Result};
@@ -28,7 +28,9 @@ pub fn sddmm<T: Float, O: Float>(
     same_size("sddmm", ("the width of `b`", b.dims().width), ("the width of `a`", depth))?;
     check::size("sddmm", "the width of `a`", depth)?;
     let longest = check::matrix("sddmm", c)?;
-    let Some(tuned) = sweep::find::<Tuned<T, O>>(c.accelerator())? else { unimplemented!() };
+    let Some(tuned) = sweep::find::<Tuned<T, O>>(c.accelerator())? else {
+        return portable::sddmm(alpha, (a.part(), b.part(), depth), beta, c);
+    };
     let ((kernel, width), tiles) = (tuned.kernels.get(depth)?, tuned.tiler.tiles(c, longest)?);
     let shift = (depth / width).next_power_of_two().ilog2().min(sweep::get("most", 3) as u32);
     let parts = c.parts_mut();

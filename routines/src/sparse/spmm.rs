@@ -2,7 +2,7 @@
 
 use super::program::{ByWidth, groups, sweep};
 use super::tiles::Tiler;
-use super::{Csr, check};
+use super::{Csr, check, portable};
 use crate::error::same_size;
 use crate::tuned::Kernels;
 use crate::{Float, Result};
@@ -29,14 +29,15 @@ pub fn spmm<T: Float, O: Float>(
         return super::spmv(alpha, a, b, beta, c);
     }
     let longest = check::matrix("spmm", a)?;
-    let Some(tuned) = sweep::find::<Tuned<T, O>>(a.accelerator())? else { unimplemented!() };
+    let Some(tuned) = sweep::find::<Tuned<T, O>>(a.accelerator())? else {
+        return portable::spmm(alpha, a, (b.part(), n), beta, c.part_mut());
+    };
     let ((kernel, width), tiles) = (tuned.kernels.get(n)?, tuned.tiler.tiles(a, longest)?);
     let shift = (n / width).next_power_of_two().ilog2().min(sweep::get("most", 5) as u32);
     let stripes = n.div_ceil(width << shift);
     let product = |carry: &mut F32Array, c: PartMut<'_, O>| {
         let (parts, grid) = (a.parts(), groups(tiles.count * stripes));
-        let [count, cuts_rows, n, stripes] =
-            [tiles.count, tiles.cuts_rows.into(), n, stripes].map(|it| it as u32);
+        let [count, cuts_rows, n, stripes] = [tiles.count, tiles.cuts_rows.into(), n, stripes].map(|it| it as u32);
         let (row_start, column, value, bounds) = (parts.row_start, parts.column, parts.value, &tiles.bounds);
         let arguments =
             (row_start, column, value, bounds, count, cuts_rows, carry, alpha, b, n, shift, stripes, beta, c);

@@ -2,7 +2,7 @@
 
 use super::program::{self, groups, items, sweep};
 use super::tiles::Tiler;
-use super::{Csr, CsrDims, check};
+use super::{Csr, CsrDims, check, portable};
 use crate::error::same_size;
 use crate::tuned::Kernels;
 use crate::{Float, Result};
@@ -28,7 +28,7 @@ pub fn spmv<'a, T: Float, O: Float>(
     let longest = check::matrix("spmv", a)?;
     match sweep::find::<Tuned<T, O>>(a.accelerator())? {
         Some(tuned) => tuned.run((a, longest), (alpha, beta), x, y),
-        None => unimplemented!(),
+        None => portable::spmm(alpha, a, (x, 1), beta, y),
     }
 }
 

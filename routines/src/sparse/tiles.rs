@@ -3,9 +3,8 @@
 //! A row that is cut between tiles leaves a sum in each. A second kernel joins those in a fixed
 //! order, where atomics would give other bits on each run.
 
-use super::program::{self, items, sweep};
+use super::program::{self, items};
 use super::{Csr, CsrDims};
-use crate::tuned::Kernels;
 use crate::{Float, Result};
 use bufschema::opencl::{Kernel, OpenCl};
 use bufschema::{Buffer, F32Array, PartMut, U32Array};

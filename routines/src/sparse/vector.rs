@@ -1,7 +1,7 @@
 //! Routines on a sparse vector and a dense one.
 
 use super::program::{self, groups, items, sweep};
-use super::{SparseVector, check};
+use super::{SparseVector, check, portable};
 use crate::error::same_size;
 use crate::tuned::{GROUP, Kernels};
 use crate::{Float, Result};
@@ -10,12 +10,8 @@ use bufschema::{Buffer, F32Array, Part, PartMut, U32Array};
 use std::marker::PhantomData;
 use std::sync::{Mutex, PoisonError};
 
-fn each() -> usize {
-    sweep::get("EACH", 4)
-}
-fn span() -> usize {
-    sweep::get("SPAN", 4096)
-}
+fn each() -> usize { sweep::get("EACH", 4) }
+fn span() -> usize { sweep::get("SPAN", 4096) }
 
 fn check_length<T: Float>(routine: &'static str, x: &Buffer<SparseVector<T>>, y: usize) -> Result<()> {
     same_size(routine, ("the length of `y`", y), ("the size of `x`", x.dims().size))
@@ -37,7 +33,7 @@ pub fn axpby<'a, T: Float, O: Float>(
     let rises = check::distinct_indices("axpby", x)?;
     match sweep::find::<Tuned<T, O>>(x.accelerator())? {
         Some(tuned) if rises => tuned.axpby(alpha, x, beta, y),
-        _ => unimplemented!(),
+        _ => portable::axpby(alpha, x, beta, y),
     }
 }
 
@@ -53,10 +49,8 @@ pub fn gather<'a, T: Float>(y: impl Into<Part<'a, T>>, x: &mut Buffer<SparseVect
     let (index, value) = (parts.index.as_ref(), parts.value);
     match tuned {
         // SAFETY: the indices were checked, and one item writes each value.
-        Some(tuned) => unsafe {
-            tuned.gather.launch(items(nnz.div_ceil(each())), (index, nnz as u32, y, value))?
-        },
-        None => unimplemented!(),
+        Some(tuned) => unsafe { tuned.gather.launch(items(nnz.div_ceil(each())), (index, nnz as u32, y, value))? },
+        None => return portable::gather(y, index, value),
     };
     Ok(())
 }
@@ -75,7 +69,7 @@ pub fn scatter<'a, T: Float>(x: &Buffer<SparseVector<T>>, y: impl Into<PartMut<'
         Some(tuned) => unsafe {
             tuned.scatter.launch(items(nnz.div_ceil(each())), (parts.index, parts.value, nnz as u32, y))?
         },
-        None => unimplemented!(),
+        None => return portable::scatter(parts.index, parts.value, y),
     };
     Ok(())
 }
@@ -89,7 +83,7 @@ pub fn spvv<'a, T: Float>(x: &Buffer<SparseVector<T>>, y: impl Into<Part<'a, T>>
     check_length("spvv", x, y.len())?;
     check::indices("spvv", x)?;
     let (nnz, parts) = (x.dims().nnz, x.parts());
-    let Some(tuned) = sweep::find::<Tuned<T, T>>(x.accelerator())? else { unimplemented!() };
+    let Some(tuned) = sweep::find::<Tuned<T, T>>(x.accelerator())? else { return Ok(total(&portable::spvv(x, y)?)); };
     let mut sums = tuned.sums.lock().unwrap_or_else(PoisonError::into_inner);
     let count = nnz.div_ceil(GROUP * each()).min(sums.len());
     let mut sums = sums.part_mut().slice(..count)?;
@@ -115,11 +109,7 @@ struct Tuned<T, O> {
 impl<T: Float, O: Float> Kernels for Tuned<T, O> {
     fn build(cl: &OpenCl) -> bufschema::Result<Self> {
         let program = program::start::<T, O>(cl, include_str!("vector.cl"));
-        let program = program
-            .define("EACH", each())
-            .define("SPAN", span())
-            .define("WIDTH", 16 / size_of::<O>())
-            .build()?;
+        let program = program.define("EACH", each()).define("SPAN", span()).define("WIDTH", 16 / size_of::<O>()).build()?;
         Ok(Self {
             gather: program.kernel("gather")?,
             scatter: program.kernel("scatter")?,
@@ -143,10 +133,7 @@ impl<T: Float, O: Float> Tuned<T, O> {
         let spans = index.memo(|| -> Result<_> {
             let mut first = U32Array::create(x.accelerator(), count + 1)?;
             // SAFETY: it searches the indices, and writes `count + 1` elements.
-            unsafe {
-                self.find_spans
-                    .launch(items(count + 1), (index, index.len() as u32, count as u32, &mut first))?
-            };
+            unsafe { self.find_spans.launch(items(count + 1), (index, index.len() as u32, count as u32, &mut first))? };
             Ok(Spans(first))
         })?;
         // SAFETY: the entries of a span have distinct indices inside it.

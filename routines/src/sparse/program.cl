@@ -108,8 +108,16 @@ INLINE Tile tile_at(global const uint2 *bounds, uint index) {
 /* Piece `i` of a tile is its entries of row `tile.row + i`: `base + edge[i]` up to
    `base + edge[i + 1]`. There are `tile.rows + 1` pieces. */
 INLINE void find_edges(Tile tile, uint base, global const uint *row_start, local ushort *edge) {
-    for (uint i = get_local_id(0); i <= tile.rows + 1; i += GROUP)
-        edge[i] = (i > tile.rows ? tile.end : max(row_start[tile.row + i], tile.start)) - base;
+    uint me = get_local_id(0);
+    row_start += tile.row;
+    if (me == 0) edge[tile.rows + 1] = tile.end - base;
+    if (me <= tile.rows) edge[me] = max(row_start[me], tile.start) - base;
+    _Pragma("unroll 1") for (uint first = GROUP + me; first <= tile.rows; first += 4 * GROUP) {
+        uint start[4];
+        UNROLL for (uint i = 0; i < 4; i++) start[i] = row_start[min(first + i * GROUP, tile.rows)];
+        UNROLL for (uint i = 0; i < 4; i++)
+            if (first + i * GROUP <= tile.rows) edge[first + i * GROUP] = start[i] - base;
+    }
 }
 
 /* The sums of rows that are cut between tiles, in this order: each tile's last piece, each tile's

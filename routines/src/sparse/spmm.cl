@@ -42,7 +42,7 @@ KERNEL spmm(global const uint *restrict row_start, global const uint *restrict c
     if (me == 0) shared_pieces = 0;
     UNROLL for (uint i = 0; i < TILE / GROUP; i++) {
         uint k = tile.start + i * GROUP + me;
-        if (k < tile.end) entry[i * GROUP + me] = (uint2)(column[k], as_uint(widen(value[k])));
+        if (k < tile.end) entry[i * GROUP + me] = (uint2)(STREAM(uint, 1, column + k), as_uint(widen(value[k])));
     }
     find_edges(tile, tile.start, row_start, edge);
     bool is_continued = cuts_rows && row_start[tile.row] < tile.start;

@@ -77,12 +77,16 @@ KERNEL by_tiles(global const uint *restrict row_start, global const uint *restri
 #endif
     uint lanes = 1u << shift;
     uint lane = me & (lanes - 1);
-    for (uint first = 0; first < pieces; first += GROUP >> shift) {
+    _Pragma("unroll 1") for (uint first = 0; first < pieces; first += GROUP >> shift) {
         uint piece = first + (me >> shift);
         float sum = 0.0f;
         if (piece < pieces) {
 #if MODE == 0
-            for (uint k = edge[piece] + lane, end = edge[piece + 1]; k < end; k += 4 * lanes) {
+#ifdef SIMPLE
+            _Pragma("unroll 2") for (local float *p = product + edge[piece] + lane, *end = product + edge[piece + 1]; p < end; p += lanes) sum += *p;
+            if (0)
+#endif
+            _Pragma("unroll 1") for (uint k = edge[piece] + lane, end = edge[piece + 1]; k < end; k += 4 * lanes) {
                 float p[4];
                 UNROLL for (uint i = 0; i < 4; i++) p[i] = k + i * lanes < end ? product[SPREAD(k + i * lanes)] : 0.0f;
                 sum += (p[0] + p[1]) + (p[2] + p[3]);

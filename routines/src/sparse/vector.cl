@@ -7,7 +7,7 @@
 KERNEL gather(global const uint *restrict index, uint nnz, global const T *restrict y, global T *restrict value) {
     uint at[EACH];
     T found[EACH];
-    EACH_ENTRY(i, k, FIRST) at[i] = index[k];
+    EACH_ENTRY(i, k, FIRST) at[i] = STREAM(uint, 1, index + k);
     EACH_ENTRY(i, k, FIRST) found[i] = y[at[i]];
     EACH_ENTRY(i, k, FIRST) value[k] = found[i];
 }

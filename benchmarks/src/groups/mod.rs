@@ -38,5 +38,13 @@ pub const GROUPS: &[Group] = &[
         .only_by_name(),
     Group::new("launches", "the cost of a launch, prime counts and the program cache", launches::run),
     Group::new("files", "loading 1 GiB of safetensors onto the device", files::run).only_by_name(),
-    Group::new("sweep", "", sparse::sweep::run).only_by_name(),
+    Group::new("spmv", "bf16 sparse matrix times vector, plain and prepared", sparse::spmv::run),
+    Group::new(
+        "spmv-others",
+        "the same for small matrices, a long row and other types",
+        sparse::spmv::run_others,
+    ),
+    Group::new("spmv-host", "the same on `Host`, beside sprs", sparse::host::run),
+    Group::new("spmm", "spmm and sddmm", sparse::products::run),
+    Group::new("sparse-vector", "axpby, gather, scatter and spvv", sparse::vectors::run),
 ];

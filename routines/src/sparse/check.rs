@@ -53,13 +53,22 @@ pub(super) fn indices<T: Float>(routine: &'static str, vector: &Buffer<SparseVec
 }
 
 /// [`indices`], for a routine that writes at them: two writes to one place would race.
-pub(super) fn distinct_indices<T: Float>(routine: &'static str, vector: &Buffer<SparseVector<T>>) -> Result<bool> {
+pub(super) fn distinct_indices<T: Float>(
+    routine: &'static str,
+    vector: &Buffer<SparseVector<T>>,
+) -> Result<bool> {
     if indices(routine, vector)? {
         return Ok(true);
     }
     let part = vector.parts().index;
-    let Some(index) = part.memo(|| survey::repeats(part, vector.dims().size))?.least else { return Ok(false) };
+    let Some(index) = part.memo(|| survey::repeats(part, vector.dims().size))?.least else {
+        return Ok(false);
+    };
     let mut places = part.to_vec()?.into_iter().enumerate().filter(|(_, it)| *it as usize == index);
     let entries = [(); 2].map(|()| places.next().map_or(0, |(entry, _)| entry));
-    Err(Error::Sparse { routine, buffer: vector.label().into(), flaw: Flaw::RepeatedIndex { index, entries } })
+    Err(Error::Sparse {
+        routine,
+        buffer: vector.label().into(),
+        flaw: Flaw::RepeatedIndex { index, entries },
+    })
 }

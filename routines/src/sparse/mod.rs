@@ -19,7 +19,6 @@ mod vector;
 
 pub use flaw::Flaw;
 pub use prepared::{Packing, PreparedCsr};
-pub use program::sweep;
 pub use schemas::*;
 pub use sddmm::sddmm;
 pub use spmm::spmm;

@@ -40,7 +40,12 @@ pub(super) fn sddmm<T: Float, O: Float>(
     Ok(())
 }
 
-pub(super) fn axpby<T: Float, O: Float>(alpha: f32, x: &Buffer<SparseVector<T>>, beta: f32, mut y: PartMut<'_, O>) -> Result<()> {
+pub(super) fn axpby<T: Float, O: Float>(
+    alpha: f32,
+    x: &Buffer<SparseVector<T>>,
+    beta: f32,
+    mut y: PartMut<'_, O>,
+) -> Result<()> {
     let (x, old) = (x.read()?, y.as_ref().to_vec()?);
     let mut out = old.clone();
     out.iter_mut().for_each(|out| blend(0.0, 0.0, beta, out));
@@ -51,12 +56,20 @@ pub(super) fn axpby<T: Float, O: Float>(alpha: f32, x: &Buffer<SparseVector<T>>,
     Ok(y.copy_from_slice(&out)?)
 }
 
-pub(super) fn gather<T: Float>(y: Part<'_, T>, index: Part<'_, u32>, mut value: PartMut<'_, T>) -> Result<()> {
+pub(super) fn gather<T: Float>(
+    y: Part<'_, T>,
+    index: Part<'_, u32>,
+    mut value: PartMut<'_, T>,
+) -> Result<()> {
     let y = y.to_vec()?;
     Ok(value.copy_from_slice(&index.to_vec()?.iter().map(|&it| y[it as usize]).collect::<Vec<_>>())?)
 }
 
-pub(super) fn scatter<T: Float>(index: Part<'_, u32>, value: Part<'_, T>, mut y: PartMut<'_, T>) -> Result<()> {
+pub(super) fn scatter<T: Float>(
+    index: Part<'_, u32>,
+    value: Part<'_, T>,
+    mut y: PartMut<'_, T>,
+) -> Result<()> {
     let mut out = y.as_ref().to_vec()?;
     index.to_vec()?.into_iter().zip(value.to_vec()?).for_each(|(index, value)| out[index as usize] = value);
     Ok(y.copy_from_slice(&out)?)
@@ -65,5 +78,9 @@ pub(super) fn scatter<T: Float>(index: Part<'_, u32>, value: Part<'_, T>, mut y:
 /// Sums that add up to the dot product.
 pub(super) fn spvv<T: Float>(x: &Buffer<SparseVector<T>>, y: Part<'_, T>) -> Result<Vec<f32>> {
     let (x, y) = (x.read()?, y.to_vec()?);
-    Ok(x.index.iter().zip(x.value).map(|(&index, value)| value.to_f32() * y[index as usize].to_f32()).collect())
+    Ok(x.index
+        .iter()
+        .zip(x.value)
+        .map(|(&index, value)| value.to_f32() * y[index as usize].to_f32())
+        .collect())
 }

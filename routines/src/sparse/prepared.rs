@@ -1,6 +1,5 @@
 //! A matrix in the packing that suits repeated products.
 
-use super::program::sweep;
 use super::slices::Slices;
 use super::{Csr, CsrDims, check, spmv};
 use crate::{Float, Result};
@@ -14,16 +13,13 @@ pub enum Packing {
     Diagonals,
     /// Neighbouring rows have nearby columns, so an entry is a value and 16 bits.
     NearColumns,
-    /// x
-    Far,
     /// As in [`Csr`], since no other packing would be faster.
     Rows,
 }
 
 enum Form<T: Float> {
-    Diagonals(Slices<T, ()>),
-    NearColumns(Slices<T, u16>),
-    Far(Slices<T, u32>),
+    Diagonals(Slices<T, false>),
+    NearColumns(Slices<T, true>),
     Rows(Buffer<Csr<T>>),
 }
 
@@ -40,13 +36,7 @@ impl<T: Float> PreparedCsr<T> {
     /// An offset or a column is wrong, or memory ran out.
     pub fn new(matrix: &Buffer<Csr<T>>) -> Result<Self> {
         let (dims, longest) = (matrix.dims(), check::matrix("PreparedCsr::new", matrix)?);
-        let form = match sweep::get("form", 9) {
-            0 => Slices::pack(matrix, 2 << 30)?.map(Form::Diagonals),
-            1 => Slices::pack(matrix, 2 << 30)?.map(Form::NearColumns),
-            2 => Slices::pack(matrix, 2 << 30)?.map(Form::Far),
-            _ => Self::slices(matrix, longest)?,
-        };
-        let form = match form {
+        let form = match Self::slices(matrix, longest)? {
             Some(form) => form,
             None => Form::Rows(matrix.copy_to(matrix.accelerator())?),
         };
@@ -75,7 +65,6 @@ impl<T: Float> PreparedCsr<T> {
         match self.form {
             Form::Diagonals(_) => Packing::Diagonals,
             Form::NearColumns(_) => Packing::NearColumns,
-            Form::Far(_) => Packing::Far,
             Form::Rows(_) => Packing::Rows,
         }
     }
@@ -98,7 +87,6 @@ impl<T: Float> PreparedCsr<T> {
             Form::Diagonals(slices) => unsafe { slices.multiply((alpha, beta), x, y) },
             // SAFETY: the same.
             Form::NearColumns(slices) => unsafe { slices.multiply((alpha, beta), x, y) },
-            Form::Far(slices) => unsafe { slices.multiply((alpha, beta), x, y) },
             Form::Rows(matrix) => spmv::spmv(alpha, matrix, x, beta, y),
         }
     }

@@ -1,8 +1,8 @@
-//program.cl
 /* What the sparse kernels share. `T` is the type of the inputs, and `O` that of the output. */
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #define INLINE static inline __attribute__((always_inline, unused))
 #define UNROLL _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")
 
 /* `n` neighbours that move in one access. The first is at a multiple of `n`. */
 #define RUN(type, n) union { BITS(type, n) bits; type at[n]; }
@@ -30,33 +30,31 @@
 #define BITS_bf16_4 BITS_ushort_4
 #define BITS_bf16_8 BITS_ushort_8
 
-#ifndef HINT
-#define HINT 0
-#endif
-/* `LOAD`, for data that is read once and should leave the caches to the vector. */
-#if NVIDIA && HINT
-#if HINT == 1
-#define LD "ld.global.cs"
-#elif HINT == 2
+/* `LOAD`, for data that is read once and should leave the cache to the dense vector. */
+#if NVIDIA >= 7
+#if NVIDIA >= 9
 #define LD "ld.global.nc.L1::no_allocate"
 #else
-#define LD "ld.global.nc.L1::no_allocate.L2::256B"
+#define LD "ld.global.cs"
 #endif
-#define ONCE INLINE __attribute__((overloadable))
-ONCE ushort once(global const ushort *p) { ushort v; asm(LD ".u16 %0, [%1];" : "=h"(v) : "l"(p)); return v; }
-ONCE uint once(global const uint *p) { uint v; asm(LD ".u32 %0, [%1];" : "=r"(v) : "l"(p)); return v; }
-ONCE uint2 once(global const uint2 *p) {
+INLINE uint stream_uint(global const void *from) {
+    uint a;
+    asm(LD ".u32 %0, [%1];" : "=r"(a) : "l"(from));
+    return a;
+}
+
+INLINE uint2 stream_uint2(global const void *from) {
     uint a, b;
-    asm(LD ".v2.u32 {%0, %1}, [%2];" : "=r"(a), "=r"(b) : "l"(p));
+    asm(LD ".v2.u32 {%0, %1}, [%2];" : "=r"(a), "=r"(b) : "l"(from));
     return (uint2)(a, b);
 }
-ONCE uint4 once(global const uint4 *p) {
+
+INLINE uint4 stream_uint4(global const void *from) {
     uint a, b, c, d;
-    asm(LD ".v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(a), "=r"(b), "=r"(c), "=r"(d) : "l"(p));
+    asm(LD ".v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(a), "=r"(b), "=r"(c), "=r"(d) : "l"(from));
     return (uint4)(a, b, c, d);
 }
-ONCE uint8 once(global const uint8 *p) { return (uint8)(once((global const uint4 *)p), once((global const uint4 *)p + 1)); }
-#define STREAM(type, n, from) once((global const BITS(type, n) *)(from))
+#define STREAM(type, n, from) JOIN(stream_, BITS(type, n))(from)
 #else
 #define STREAM LOAD
 #endif
@@ -112,7 +110,7 @@ INLINE void find_edges(Tile tile, uint base, global const uint *row_start, local
     row_start += tile.row;
     if (me == 0) edge[tile.rows + 1] = tile.end - base;
     if (me <= tile.rows) edge[me] = max(row_start[me], tile.start) - base;
-    _Pragma("unroll 1") for (uint first = GROUP + me; first <= tile.rows; first += 4 * GROUP) {
+    ROLLED for (uint first = GROUP + me; first <= tile.rows; first += 4 * GROUP) {
         uint start[4];
         UNROLL for (uint i = 0; i < 4; i++) start[i] = row_start[min(first + i * GROUP, tile.rows)];
         UNROLL for (uint i = 0; i < 4; i++)

@@ -3,19 +3,20 @@
 use crate::Float;
 use crate::tuned::{self, GROUP};
 use bufschema::Grid;
-use bufschema::opencl::{OpenCl, ProgramBuilder};
+use bufschema::opencl::{Kernel, OpenCl, ProgramBuilder};
+use std::marker::PhantomData;
+use std::sync::OnceLock;
 
 /// The most entries, and the most rows, that a group holds at once.
 pub(super) const TILE: usize = 8 * GROUP;
 
+/// The bytes in the widest load.
+pub(super) const WIDEST: usize = 16;
+
 /// Starts a program that has `program.cl`, with inputs of `T` and an output of `O`.
 pub(super) fn start<T: Float, O: Float>(cl: &OpenCl, source: &str) -> ProgramBuilder {
-    let source = [&*sweep::src(include_str!("program.cl")), "#line 1\n", &*sweep::src(source)].concat();
-    sweep::apply(tuned::program::<T>(cl, &source).define("O", O::C_NAME).define("TILE", tile()))
-}
-
-pub(super) fn tile() -> usize {
-    sweep::get("TILE", TILE)
+    let source = [include_str!("program.cl"), "#line 1\n", source].concat();
+    tuned::program::<T>(cl, &source).define("O", O::C_NAME).define("TILE", TILE)
 }
 
 /// A grid of this many groups.
@@ -28,72 +29,32 @@ pub(super) fn items(count: usize) -> Grid {
     groups(count.div_ceil(GROUP))
 }
 
-#[allow(missing_docs)]
-pub mod sweep {
-    use std::{any::*, sync::*};
-    pub static KNOBS: Mutex<Vec<(&'static str, usize)>> = Mutex::new(Vec::new());
-    pub fn get(name: &str, default: usize) -> usize {
-        KNOBS.lock().unwrap().iter().find(|it| it.0 == name).map_or(default, |it| it.1)
-    }
-    pub fn src(s: &str) -> String {
-        match std::env::var("SRC") {
-            Ok(d) => std::fs::read_to_string(format!("{d}/{}", &s.lines().next().unwrap()[2..])).unwrap(),
-            _ => s.into(),
-        }
-    }
-    pub fn apply(b: super::ProgramBuilder) -> super::ProgramBuilder {
-        KNOBS
-            .lock()
-            .unwrap()
-            .iter()
-            .filter(|it| it.0.chars().all(|c| !c.is_lowercase()))
-            .fold(b, |b, it| b.define(it.0, it.1))
-    }
-    pub(crate) fn find<K: crate::tuned::Kernels>(
-        a: &dyn bufschema::Accelerator,
-    ) -> crate::Result<Option<Arc<K>>> {
-        static ALL: Mutex<Vec<(Vec<(&'static str, usize)>, Arc<dyn Any + Send + Sync>)>> =
-            Mutex::new(Vec::new());
-        let knobs: Vec<_> = KNOBS
-            .lock()
-            .unwrap()
-            .iter()
-            .copied()
-            .filter(|it| it.0.chars().all(|c| !c.is_lowercase()))
-            .collect();
-        if knobs.is_empty() {
-            return crate::tuned::find(a);
-        }
-        let mut all = ALL.lock().unwrap();
-        if let Some(it) = all.iter().find(|it| it.1.is::<K>() && it.0 == knobs) {
-            return Ok(it.1.clone().downcast().ok());
-        }
-        let k = Arc::new(K::build(a.as_any().downcast_ref().unwrap())?);
-        all.push((knobs, k.clone()));
-        Ok(Some(k))
-    }
-}
-
-/// One kernel for each number of neighbouring elements that an item can load at once, built when
-/// first needed. The source has that number as `WIDTH`.
+/// A kernel for each power of two up to 32 as the macro `WIDTH`, each built when first needed.
 pub(super) struct ByWidth<T, O> {
     cl: OpenCl,
     name: &'static str,
     source: &'static str,
-    kernels: [std::sync::OnceLock<bufschema::Result<bufschema::opencl::Kernel>>; 4],
-    types: std::marker::PhantomData<(T, O)>,
+    kernels: [OnceLock<Kernel>; 6],
+    types: PhantomData<(T, O)>,
 }
 
 impl<T: Float, O: Float> ByWidth<T, O> {
     pub(super) fn new(cl: &OpenCl, name: &'static str, source: &'static str) -> Self {
-        Self { cl: cl.clone(), name, source, kernels: Default::default(), types: std::marker::PhantomData }
+        Self { cl: cl.clone(), name, source, kernels: Default::default(), types: PhantomData }
     }
 
-    /// The kernel for dense rows of this length, and its width.
-    pub(super) fn get(&self, len: usize) -> bufschema::Result<(&bufschema::opencl::Kernel, usize)> {
-        let log = (len | (sweep::get("bytes", 16) / size_of::<T>())).trailing_zeros() as usize;
-        let build =
-            || start::<T, O>(&self.cl, self.source).define("WIDTH", 1 << log).build()?.kernel(self.name);
-        Ok((self.kernels[log].get_or_init(build).as_ref().map_err(Clone::clone)?, 1 << log))
+    pub(super) fn get(&self, width: usize) -> bufschema::Result<&Kernel> {
+        let slot = &self.kernels[width.ilog2() as usize];
+        if let Some(kernel) = slot.get() {
+            return Ok(kernel);
+        }
+        let kernel =
+            start::<T, O>(&self.cl, self.source).define("WIDTH", width).build()?.kernel(self.name)?;
+        Ok(slot.get_or_init(|| kernel))
     }
+}
+
+/// The most elements that one aligned load can take from each dense row of this length.
+pub(super) fn load_width<T>(len: usize) -> usize {
+    1 << (len | (WIDEST / size_of::<T>())).trailing_zeros()
 }

@@ -1,8 +1,7 @@
-//sddmm.cl
-#ifndef U
-#define U 4
-#endif
-/* A team of `1 << shift` items takes `U` neighbouring entries at a time, and each item every so
+/* The entries that a team has in flight. */
+#define BATCH 4
+
+/* A team of `1 << shift` items takes `BATCH` neighbouring entries at a time, and each item every so
    many runs of `WIDTH` along the two dense rows of each. */
 KERNEL sddmm(global const uint *restrict row_start, global const uint *restrict column,
              global const uint2 *restrict bounds, float alpha, global const T *restrict a,
@@ -29,33 +28,33 @@ KERNEL sddmm(global const uint *restrict row_start, global const uint *restrict 
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    for (uint first = 0; first < count; first += U * GROUP >> shift) {
-        uint k = first + (me >> shift) * U;
-        float sum[U] = {0.0f};
+    for (uint first = 0; first < count; first += BATCH * GROUP >> shift) {
+        uint k = first + (me >> shift) * BATCH;
+        float sum[BATCH] = {0.0f};
         if (k < count) {
-            global const T *left[U], *right[U];
-            UNROLL for (uint i = 0; i < U; i++) {
+            global const T *left[BATCH], *right[BATCH];
+            UNROLL for (uint i = 0; i < BATCH; i++) {
                 uint at = min(k + i, count - 1);
                 left[i] = a + (size_t)(tile.row + piece_of[at]) * depth;
                 right[i] = b + (size_t)slot[at] * depth;
             }
-            _Pragma("unroll 1") for (uint d = lane * WIDTH; d < depth; d += lanes * WIDTH) {
-                RUN(T, WIDTH) ours, theirs[U];
-                UNROLL for (uint i = 0; i < U; i++) theirs[i].bits = LOAD(T, WIDTH, right[i] + d);
+            ROLLED for (uint d = lane * WIDTH; d < depth; d += lanes * WIDTH) {
+                RUN(T, WIDTH) ours, theirs[BATCH];
+                UNROLL for (uint i = 0; i < BATCH; i++) theirs[i].bits = LOAD(T, WIDTH, right[i] + d);
                 ours.bits = LOAD(T, WIDTH, left[0] + d);
-                if (left[0] == left[U - 1]) {
-                    UNROLL for (uint i = 0; i < U; i++)
+                if (left[0] == left[BATCH - 1]) {
+                    UNROLL for (uint i = 0; i < BATCH; i++)
                         UNROLL for (uint j = 0; j < WIDTH; j++) sum[i] += widen(ours.at[j]) * widen(theirs[i].at[j]);
                 } else {
-                    UNROLL for (uint i = 0; i < U; i++) {
+                    UNROLL for (uint i = 0; i < BATCH; i++) {
                         if (i > 0) ours.bits = LOAD(T, WIDTH, left[i] + d);
                         UNROLL for (uint j = 0; j < WIDTH; j++) sum[i] += widen(ours.at[j]) * widen(theirs[i].at[j]);
                     }
                 }
             }
         }
-        UNROLL for (uint i = 0; i < U; i++) sum[i] = team_sum(sum[i], lanes, room);
-        UNROLL for (uint i = 0; i < U; i++)
+        UNROLL for (uint i = 0; i < BATCH; i++) sum[i] = team_sum(sum[i], lanes, room);
+        UNROLL for (uint i = 0; i < BATCH; i++)
             if (lane == 0 && k + i < count) slot[k + i] = as_uint(sum[i]);
     }
     barrier(CLK_LOCAL_MEM_FENCE);

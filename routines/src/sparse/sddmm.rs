@@ -1,10 +1,10 @@
 //! A product of dense matrices, sampled where a sparse one has entries.
 
-use super::program::{ByWidth, groups, sweep};
+use super::program::{ByWidth, groups, load_width};
 use super::tiles::Tiler;
 use super::{Csr, check, portable};
 use crate::error::same_size;
-use crate::tuned::Kernels;
+use crate::tuned::{self, Kernels};
 use crate::{Float, Result};
 use bufschema::opencl::OpenCl;
 use bufschema::{Array2, Buffer};
@@ -28,11 +28,11 @@ pub fn sddmm<T: Float, O: Float>(
     same_size("sddmm", ("the width of `b`", b.dims().width), ("the width of `a`", depth))?;
     check::size("sddmm", "the width of `a`", depth)?;
     let longest = check::matrix("sddmm", c)?;
-    let Some(tuned) = sweep::find::<Tuned<T, O>>(c.accelerator())? else {
+    let Some(tuned) = tuned::find::<Tuned<T, O>>(c.accelerator())? else {
         return portable::sddmm(alpha, (a.part(), b.part(), depth), beta, c);
     };
-    let ((kernel, width), tiles) = (tuned.kernels.get(depth)?, tuned.tiler.tiles(c, longest)?);
-    let shift = (depth / width).next_power_of_two().ilog2().min(sweep::get("most", 3) as u32);
+    let (width, tiles) = (load_width::<T>(depth), tuned.tiler.tiles(c, longest)?);
+    let (kernel, shift) = (tuned.kernels.get(width)?, (depth / width).next_power_of_two().min(8).ilog2());
     let parts = c.parts_mut();
     let (row_start, column) = (parts.row_start.as_ref(), parts.column.as_ref());
     let arguments = (row_start, column, &tiles.bounds, alpha, a, b, depth as u32, shift, beta, parts.value);

@@ -1,16 +1,10 @@
-//slices.cl
 /* A slice is `SLICE` neighbouring rows, one for each lane. They go through their entries in steps.
    A step has a `base`, and a lane's column in it is `row + base + delta`, modulo 2^32. With no
    deltas, a mask says which lanes have an entry; otherwise a delta of `ABSENT` says which don't.
    A lane's values and deltas for `PACK` steps lie together. */
-#if DELTA_BITS == 32
-#define DELTA uint
-#else
-#define DELTA ushort
-#endif
-#define ABSENT ((DELTA)~0u)
-#define WINDOW (DELTA_BITS ? ABSENT : 1u)
-#define HEAD_WORDS (DELTA_BITS ? 1 : 2)
+#define ABSENT 0xffffu
+#define WINDOW (HAS_DELTAS ? ABSENT : 1u)
+#define HEAD_WORDS (HAS_DELTAS ? 1 : 2)
 #define NONE 0xffffffffu
 
 /* The least `value` in a group of one slice. */
@@ -31,7 +25,7 @@ INLINE uint slice_min(uint value, local uint *room) {
 kernel __attribute__((reqd_work_group_size(SLICE, 1, 1)))
 void pack(global const uint *restrict row_start, global const uint *restrict column,
           global const T *restrict value, uint rows, uint fills, global uint *start, global uint *head,
-          global DELTA *deltas, global T *values) {
+          global ushort *deltas, global T *values) {
     local uint room[SLICE];
     uint row = get_global_id(0), lane = get_local_id(0), slice = get_group_id(0);
     uint k = row_start[min(row, rows)], end = row_start[min(row + 1, rows)];
@@ -45,7 +39,7 @@ void pack(global const uint *restrict row_start, global const uint *restrict col
             size_t at = (step / PACK * SLICE + lane) * PACK + step % PACK;
             values[at] = is_taken ? value[k] : (T)0;
             if (lane == 0) head[step * HEAD_WORDS] = least - 0x80000000u;
-            if (DELTA_BITS) deltas[at] = is_taken ? key - least : ABSENT;
+            if (HAS_DELTAS) deltas[at] = is_taken ? key - least : ABSENT;
             else if (is_taken) atomic_or(head + step * HEAD_WORDS + 1, 1u << lane);
         }
         k += is_taken;
@@ -53,11 +47,11 @@ void pack(global const uint *restrict row_start, global const uint *restrict col
     if (!fills && lane == 0) start[slice] = step / PACK;
 }
 
-#ifndef U
-#define U 2
-#endif
+/* The packs that an item has in flight. */
+#define BATCH 2
+
 KERNEL multiply(global const uint *restrict start, global const uint *restrict head,
-                global const DELTA *restrict deltas, global const T *restrict values, uint rows, float alpha,
+                global const ushort *restrict deltas, global const T *restrict values, uint rows, float alpha,
                 global const T *restrict x, float beta, global O *y) {
     uint row = get_global_id(0), lane = row % SLICE;
     if (row >= rows) return;
@@ -66,30 +60,30 @@ KERNEL multiply(global const uint *restrict start, global const uint *restrict h
     deltas += ((size_t)first * SLICE + lane) * PACK;
     values += ((size_t)first * SLICE + lane) * PACK;
     float sum = 0.0f;
-    _Pragma("unroll 1") for (uint done = 0; done < count; done += U) {
-        RUN(T, PACK) value[U];
-        RUN(DELTA, PACK) delta[U];
-        RUN(uint, PACK) words[U][HEAD_WORDS];
-        T xs[U][PACK];
-        UNROLL for (uint u = 0; u < U; u++) {
+    ROLLED for (uint done = 0; done < count; done += BATCH) {
+        RUN(T, PACK) value[BATCH];
+        RUN(ushort, PACK) delta[BATCH];
+        RUN(uint, PACK) words[BATCH][HEAD_WORDS];
+        T xs[BATCH][PACK];
+        UNROLL for (uint u = 0; u < BATCH; u++) {
             value[u].bits = 0;
             UNROLL for (uint i = 0; i < PACK; i++) delta[u].at[i] = ABSENT;
             UNROLL for (uint i = 0; i < HEAD_WORDS; i++) words[u][i].bits = 0;
             if (u > 0 && done + u >= count) continue;
             UNROLL for (uint i = 0; i < HEAD_WORDS; i++) words[u][i].bits = LOAD(uint, PACK, head + (u * HEAD_WORDS + i) * PACK);
-            if (DELTA_BITS) delta[u].bits = STREAM(DELTA, PACK, deltas + u * SLICE * PACK);
+            if (HAS_DELTAS) delta[u].bits = STREAM(ushort, PACK, deltas + u * SLICE * PACK);
             value[u].bits = STREAM(T, PACK, values + u * SLICE * PACK);
         }
 #define WORD(u, i) words[u][(i) / PACK].at[(i) % PACK]
-        UNROLL for (uint u = 0; u < U; u++)
+        UNROLL for (uint u = 0; u < BATCH; u++)
             UNROLL for (uint i = 0; i < PACK; i++) {
                 /* An absent entry must not read `x`: zero times an infinity there would be a NaN. */
-                bool is_present = DELTA_BITS ? delta[u].at[i] != ABSENT : (WORD(u, (i + 1) * HEAD_WORDS - 1) & 1u << lane) != 0;
-                xs[u][i] = is_present ? x[row + WORD(u, i * HEAD_WORDS) + (DELTA_BITS ? delta[u].at[i] : 0u)] : (T)0;
+                bool is_present = HAS_DELTAS ? delta[u].at[i] != ABSENT : (WORD(u, (i + 1) * HEAD_WORDS - 1) & 1u << lane) != 0;
+                xs[u][i] = is_present ? x[row + WORD(u, i * HEAD_WORDS) + (HAS_DELTAS ? delta[u].at[i] : 0u)] : (T)0;
             }
-        UNROLL for (uint u = 0; u < U; u++)
+        UNROLL for (uint u = 0; u < BATCH; u++)
             UNROLL for (uint i = 0; i < PACK; i++) sum += widen(value[u].at[i]) * widen(xs[u][i]);
-        head += U * PACK * HEAD_WORDS, deltas += U * SLICE * PACK, values += U * SLICE * PACK;
+        head += BATCH * PACK * HEAD_WORDS, deltas += BATCH * SLICE * PACK, values += BATCH * SLICE * PACK;
     }
     blend_into(alpha, sum, beta, y + row);
 }

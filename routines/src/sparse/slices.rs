@@ -1,74 +1,57 @@
 //! A matrix repacked in slices of neighbouring rows. `slices.cl` describes the layout.
 
-use super::program::{self, items, sweep};
+use super::program::{self, items};
 use super::{Csr, CsrDims};
-use crate::tuned::Kernels;
+use crate::tuned::{self, Kernels};
 use crate::{Float, Result};
 use bufschema::opencl::{Kernel, OpenCl};
-use bufschema::{Accelerator, Array, Buffer, Element, Grid, Part, PartMut, U32Array};
+use bufschema::{Accelerator, Array, Buffer, Grid, Part, PartMut, U16Array, U32Array};
 use std::marker::PhantomData;
 
+/// The rows in a slice.
 const SLICE: usize = 32;
-fn pack() -> usize {
-    sweep::get("PACK", 4)
-}
 
-/// What a slice keeps of each entry's column.
-pub(super) trait Delta: Send + Sync + 'static {
-    const BITS: usize;
-    type Stored: Element;
-}
+/// The steps that an item loads at once.
+const PACK: usize = 4;
 
-/// Nothing: the entries of a step are on one diagonal.
-impl Delta for () {
-    const BITS: usize = 0;
-    type Stored = u16;
-}
-
-impl Delta for u16 {
-    const BITS: usize = 16;
-    type Stored = u16;
-}
-
-impl Delta for u32 {
-    const BITS: usize = 32;
-    type Stored = u32;
-}
-
-struct Tuned<T, O, D> {
+struct Tuned<T, O, const HAS_DELTAS: bool> {
     pack: Kernel,
     multiply: Kernel,
-    types: PhantomData<(T, O, D)>,
+    types: PhantomData<(T, O)>,
 }
 
-impl<T: Float, O: Float, D: Delta> Kernels for Tuned<T, O, D> {
+impl<T: Float, O: Float, const HAS_DELTAS: bool> Kernels for Tuned<T, O, HAS_DELTAS> {
     fn build(cl: &OpenCl) -> bufschema::Result<Self> {
         let program = program::start::<T, O>(cl, include_str!("slices.cl"));
-        let program =
-            program.define("SLICE", SLICE).define("PACK", pack()).define("DELTA_BITS", D::BITS).build()?;
+        let program = program
+            .define("SLICE", SLICE)
+            .define("PACK", PACK)
+            .define("HAS_DELTAS", u8::from(HAS_DELTAS))
+            .build()?;
         Ok(Self { pack: program.kernel("pack")?, multiply: program.kernel("multiply")?, types: PhantomData })
     }
 }
 
-/// The packed matrix.
-pub(super) struct Slices<T: Float, D: Delta> {
+/// The packed matrix. Without deltas, the entries of a step are on one diagonal.
+pub(super) struct Slices<T: Float, const HAS_DELTAS: bool> {
     /// The first pack of each slice, and the end of the last.
     start: U32Array,
     head: U32Array,
-    deltas: Buffer<Array<D::Stored>>,
+    deltas: U16Array,
     values: Buffer<Array<T>>,
 }
 
-impl<T: Float, D: Delta> Slices<T, D> {
-    const HEAD_WORDS: usize = if D::BITS == 0 { 2 } else { 1 };
+impl<T: Float, const HAS_DELTAS: bool> Slices<T, HAS_DELTAS> {
+    const HEAD_WORDS: usize = if HAS_DELTAS { 1 } else { 2 };
+    const DELTAS_IN_STEP: usize = if HAS_DELTAS { SLICE } else { 0 };
 
     /// Packs a checked matrix, if its accelerator has tuned kernels and a product would then read
     /// fewer bytes than `most`.
     pub(super) fn pack(matrix: &Buffer<Csr<T>>, most: usize) -> Result<Option<Self>> {
         let (accelerator, CsrDims { rows, nnz, .. }) = (matrix.accelerator(), matrix.dims());
-        let step_bytes = 4 * Self::HEAD_WORDS + SLICE * (size_of::<T>() + D::BITS / 8);
+        let step_bytes = 4 * Self::HEAD_WORDS + 2 * Self::DELTAS_IN_STEP + SLICE * size_of::<T>();
         let could_fit = nnz / SLICE * step_bytes < most;
-        let Some(tuned) = sweep::find::<Tuned<T, f32, D>>(accelerator)?.filter(|_| could_fit) else {
+        let Some(tuned) = tuned::find::<Tuned<T, f32, HAS_DELTAS>>(accelerator)?.filter(|_| could_fit) else {
             return Ok(None);
         };
         let count = rows.div_ceil(SLICE);
@@ -87,7 +70,7 @@ impl<T: Float, D: Delta> Slices<T, D> {
         for start in counted.start.write()?.array {
             packs += std::mem::replace(start, packs);
         }
-        let steps = packs as usize * pack();
+        let steps = packs as usize * PACK;
         if steps.saturating_mul(step_bytes) >= most {
             return Ok(None);
         }
@@ -100,7 +83,7 @@ impl<T: Float, D: Delta> Slices<T, D> {
         Ok(Self {
             start,
             head: U32Array::create(accelerator, steps * Self::HEAD_WORDS)?,
-            deltas: Buffer::<Array<_>>::create(accelerator, if D::BITS == 0 { 0 } else { steps * SLICE })?,
+            deltas: U16Array::create(accelerator, steps * Self::DELTAS_IN_STEP)?,
             values: Buffer::<Array<_>>::create(accelerator, steps * SLICE)?,
         })
     }
@@ -118,7 +101,7 @@ impl<T: Float, D: Delta> Slices<T, D> {
         x: Part<'_, T>,
         y: PartMut<'_, O>,
     ) -> Result<()> {
-        let tuned = sweep::find::<Tuned<T, O, D>>(self.start.accelerator())?;
+        let tuned = tuned::find::<Tuned<T, O, HAS_DELTAS>>(self.start.accelerator())?;
         let (tuned, rows) = (tuned.expect("the same kernels packed it"), y.len());
         let arguments = (&self.start, &self.head, &self.deltas, &self.values, rows as u32, alpha, x, beta, y);
         // SAFETY: the caller's promise. The columns were checked before they were packed.

@@ -1,25 +1,24 @@
-//spmm.cl
-#ifndef U
-#define U 4
-#endif
+/* The rows of `b` that an item has in flight. */
+#define BATCH 4
+
 /* An item holds `WIDTH` neighbouring columns of the output, and a team of `1 << shift` items a
    stripe of them. The second axis of the grid runs over the stripes. */
 
 /* Adds the rows of `b` that every `stride`th entry from `k` up to `end` picks. */
 INLINE void accumulate(float *sum, local const uint2 *entry, uint k, uint end, uint stride,
                        global const T *restrict b, uint n) {
-    for (; k + (U - 1) * stride < end; k += U * stride) {
-        RUN(T, WIDTH) rows[U];
-        float values[U];
-        UNROLL for (uint i = 0; i < U; i++) {
+    for (; k + (BATCH - 1) * stride < end; k += BATCH * stride) {
+        RUN(T, WIDTH) rows[BATCH];
+        float values[BATCH];
+        UNROLL for (uint i = 0; i < BATCH; i++) {
             uint2 it = entry[k + i * stride];
             rows[i].bits = LOAD(T, WIDTH, b + (size_t)it.x * n);
             values[i] = as_float(it.y);
         }
-        UNROLL for (uint i = 0; i < U; i++)
+        UNROLL for (uint i = 0; i < BATCH; i++)
             UNROLL for (uint j = 0; j < WIDTH; j++) sum[j] += values[i] * widen(rows[i].at[j]);
     }
-    _Pragma("unroll 1") for (; k < end; k += stride) {
+    ROLLED for (; k < end; k += stride) {
         RUN(T, WIDTH) row;
         uint2 it = entry[k];
         row.bits = LOAD(T, WIDTH, b + (size_t)it.x * n);

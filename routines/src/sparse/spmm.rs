@@ -1,10 +1,10 @@
 //! A sparse matrix times a dense one.
 
-use super::program::{ByWidth, groups, sweep};
+use super::program::{ByWidth, groups, load_width};
 use super::tiles::Tiler;
 use super::{Csr, check, portable};
 use crate::error::same_size;
-use crate::tuned::Kernels;
+use crate::tuned::{self, Kernels};
 use crate::{Float, Result};
 use bufschema::opencl::OpenCl;
 use bufschema::{Array2, Buffer, F32Array, PartMut};
@@ -29,15 +29,16 @@ pub fn spmm<T: Float, O: Float>(
         return super::spmv(alpha, a, b, beta, c);
     }
     let longest = check::matrix("spmm", a)?;
-    let Some(tuned) = sweep::find::<Tuned<T, O>>(a.accelerator())? else {
+    let Some(tuned) = tuned::find::<Tuned<T, O>>(a.accelerator())? else {
         return portable::spmm(alpha, a, (b.part(), n), beta, c.part_mut());
     };
-    let ((kernel, width), tiles) = (tuned.kernels.get(n)?, tuned.tiler.tiles(a, longest)?);
-    let shift = (n / width).next_power_of_two().ilog2().min(sweep::get("most", 5) as u32);
+    let (width, tiles) = (load_width::<T>(n), tuned.tiler.tiles(a, longest)?);
+    let (kernel, shift) = (tuned.kernels.get(width)?, (n / width).next_power_of_two().min(32).ilog2());
     let stripes = n.div_ceil(width << shift);
     let product = |carry: &mut F32Array, c: PartMut<'_, O>| {
         let (parts, grid) = (a.parts(), groups(tiles.count * stripes));
-        let [count, cuts_rows, n, stripes] = [tiles.count, tiles.cuts_rows.into(), n, stripes].map(|it| it as u32);
+        let [count, cuts_rows, n, stripes] =
+            [tiles.count, tiles.cuts_rows.into(), n, stripes].map(|it| it as u32);
         let (row_start, column, value, bounds) = (parts.row_start, parts.column, parts.value, &tiles.bounds);
         let arguments =
             (row_start, column, value, bounds, count, cuts_rows, carry, alpha, b, n, shift, stripes, beta, c);

@@ -1,14 +1,13 @@
 //! A sparse matrix times a dense vector.
 
-use super::program::{self, groups, items, sweep};
-use super::tiles::Tiler;
+use super::program::{self, ByWidth, groups, items};
+use super::tiles::{ALIGN, LONGEST_WHOLE_ROW, Tiler};
 use super::{Csr, CsrDims, check, portable};
 use crate::error::same_size;
-use crate::tuned::Kernels;
+use crate::tuned::{self, Kernels};
 use crate::{Float, Result};
 use bufschema::opencl::{Kernel, OpenCl};
 use bufschema::{Buffer, F32Array, Part, PartMut};
-use std::marker::PhantomData;
 
 /// `y = alpha * a * x + beta * y`. With a `beta` of 0, what `y` held is ignored.
 ///
@@ -26,7 +25,7 @@ pub fn spmv<'a, T: Float, O: Float>(
     let (x, y) = (x.into(), y.into());
     check_lengths(a.dims(), x.len(), y.len())?;
     let longest = check::matrix("spmv", a)?;
-    match sweep::find::<Tuned<T, O>>(a.accelerator())? {
+    match tuned::find::<Tuned<T, O>>(a.accelerator())? {
         Some(tuned) => tuned.run((a, longest), (alpha, beta), x, y),
         None => portable::spmm(alpha, a, (x, 1), beta, y),
     }
@@ -38,17 +37,22 @@ pub(super) fn check_lengths(dims: CsrDims, x: usize, y: usize) -> Result<()> {
 }
 
 struct Tuned<T, O> {
+    by_rows: ByWidth<T, O>,
     by_tiles: Kernel,
-    by_rows: Kernel,
     tiler: Tiler,
-    types: PhantomData<(T, O)>,
+    /// About as many items as the device runs at once.
+    busy_items: usize,
 }
 
 impl<T: Float, O: Float> Kernels for Tuned<T, O> {
     fn build(cl: &OpenCl) -> bufschema::Result<Self> {
-        let program = program::start::<T, O>(cl, include_str!("spmv.cl")).build()?;
-        let (by_tiles, by_rows) = (program.kernel("by_tiles")?, program.kernel("by_rows")?);
-        Ok(Self { by_tiles, by_rows, tiler: Tiler::build::<O>(cl)?, types: PhantomData })
+        let by_tiles = program::start::<T, O>(cl, include_str!("spmv_tiles.cl")).define("ALIGN", ALIGN);
+        Ok(Self {
+            by_rows: ByWidth::new(cl, "spmv_rows", include_str!("spmv_rows.cl")),
+            by_tiles: by_tiles.build()?.kernel("spmv_tiles")?,
+            tiler: Tiler::build::<O>(cl)?,
+            busy_items: 1024 * cl.device().compute_units,
+        })
     }
 }
 
@@ -62,11 +66,14 @@ impl<T: Float, O: Float> Tuned<T, O> {
     ) -> Result<()> {
         let (CsrDims { rows, nnz, .. }, parts) = (a.dims(), a.parts());
         let (row_start, column, value) = (parts.row_start, parts.column, parts.value);
-        let shift = sweep::get("SHIFT", sweep::get("shift", 99));
-        if shift != 99 {
-            let arguments = (row_start, column, value, rows as u32, shift as u32, alpha, x, beta, y);
+        // Neighbouring teams wait for the longest of their rows, so it must be near the mean.
+        if longest <= LONGEST_WHOLE_ROW && rows as u64 * longest as u64 * 2 <= nnz as u64 * 3 {
+            // An item takes 5 to 10 entries, or fewer if the device would have too little to do.
+            let lanes = (longest / 5).max(longest.min(self.busy_items / rows.max(1)));
+            let lanes = 1 << lanes.clamp(1, 32).ilog2();
+            let arguments = (row_start, column, value, rows as u32, alpha, x, beta, y);
             // SAFETY: the matrix and the lengths were checked, and one item writes each row.
-            unsafe { self.by_rows.launch(items(rows << shift), arguments)? };
+            unsafe { self.by_rows.get(lanes)?.launch(items(rows * lanes), arguments)? };
             return Ok(());
         }
         let tiles = self.tiler.tiles(a, longest)?;

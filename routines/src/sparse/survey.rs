@@ -30,7 +30,10 @@ pub(super) struct Indices {
 
 pub(super) fn indices(index: Part<'_, u32>, limit: usize) -> Result<Indices> {
     let all = index.to_vec()?;
-    Ok(Indices { first_outside: all.iter().position(|&it| it as usize >= limit), rise: all.is_sorted_by(|a, b| a < b) })
+    Ok(Indices {
+        first_outside: all.iter().position(|&it| it as usize >= limit),
+        rise: all.is_sorted_by(|a, b| a < b),
+    })
 }
 
 pub(super) struct Repeats {

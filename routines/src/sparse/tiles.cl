@@ -1,4 +1,3 @@
-//tiles.cl
 /* Cuts the sequence of entries and row ends every `step` places, as (row, entry). */
 KERNEL cut(global const uint *row_start, uint rows, uint step, uint keeps_rows, uint tiles,
            global uint2 *bounds) {

@@ -3,7 +3,7 @@
 //! A row that is cut between tiles leaves a sum in each. A second kernel joins those in a fixed
 //! order, where atomics would give other bits on each run.
 
-use super::program::{self, items};
+use super::program::{self, TILE, items};
 use super::{Csr, CsrDims};
 use crate::{Float, Result};
 use bufschema::opencl::{Kernel, OpenCl};
@@ -11,13 +11,13 @@ use bufschema::{Buffer, F32Array, PartMut, U32Array};
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// If no row is longer, none is cut, and a product takes one launch.
-const LONGEST_WHOLE_ROW: usize = 256;
+pub(super) const LONGEST_WHOLE_ROW: usize = 256;
 
 /// The tiles whose sums are added up in one step, for an enormous row.
 const FOLD: usize = 64;
 
 /// A tile's loads start on a multiple of this many entries.
-const ALIGN: usize = 8;
+pub(super) const ALIGN: usize = 4;
 
 /// The kernels that make tiles and finish an output of `O`.
 pub(super) struct Tiler {
@@ -40,7 +40,7 @@ impl Tiler {
         row_start.memo(|| {
             let CsrDims { rows, nnz, .. } = matrix.dims();
             let cuts_rows = longest > LONGEST_WHOLE_ROW;
-            let most = program::tile() - ALIGN - if cuts_rows { 0 } else { longest };
+            let most = TILE - ALIGN - if cuts_rows { 0 } else { longest };
             // A small matrix gets small tiles, so that it still fills the device.
             let step = ((rows + nnz) / (4 * self.compute_units)).clamp(256, most);
             let count = (rows + nnz).div_ceil(step);

@@ -1,4 +1,3 @@
-//vector.cl
 /* An item takes `EACH` entries, a group's width apart, so that several loads are in flight. */
 #define EACH_ENTRY(i, k, first) \
     UNROLL for (uint i = 0, k = (first) + get_local_id(0); i < EACH; i++, k += GROUP) if (k < nnz)

@@ -1,17 +1,20 @@
 //! Routines on a sparse vector and a dense one.
 
-use super::program::{self, groups, items, sweep};
+use super::program::{self, WIDEST, groups, items};
 use super::{SparseVector, check, portable};
 use crate::error::same_size;
-use crate::tuned::{GROUP, Kernels};
+use crate::tuned::{self, GROUP, Kernels};
 use crate::{Float, Result};
 use bufschema::opencl::{Kernel, OpenCl};
 use bufschema::{Buffer, F32Array, Part, PartMut, U32Array};
 use std::marker::PhantomData;
 use std::sync::{Mutex, PoisonError};
 
-fn each() -> usize { sweep::get("EACH", 4) }
-fn span() -> usize { sweep::get("SPAN", 4096) }
+/// The entries that an item has in flight.
+const EACH: usize = 4;
+
+/// The elements of the dense vector that a group updates in `axpby`.
+const SPAN: usize = 4096;
 
 fn check_length<T: Float>(routine: &'static str, x: &Buffer<SparseVector<T>>, y: usize) -> Result<()> {
     same_size(routine, ("the length of `y`", y), ("the size of `x`", x.dims().size))
@@ -31,7 +34,7 @@ pub fn axpby<'a, T: Float, O: Float>(
     let y = y.into();
     check_length("axpby", x, y.len())?;
     let rises = check::distinct_indices("axpby", x)?;
-    match sweep::find::<Tuned<T, O>>(x.accelerator())? {
+    match tuned::find::<Tuned<T, O>>(x.accelerator())? {
         Some(tuned) if rises => tuned.axpby(alpha, x, beta, y),
         _ => portable::axpby(alpha, x, beta, y),
     }
@@ -45,11 +48,13 @@ pub fn gather<'a, T: Float>(y: impl Into<Part<'a, T>>, x: &mut Buffer<SparseVect
     let y = y.into();
     check_length("gather", x, y.len())?;
     check::indices("gather", x)?;
-    let (tuned, nnz, parts) = (sweep::find::<Tuned<T, T>>(x.accelerator())?, x.dims().nnz, x.parts_mut());
+    let (tuned, nnz, parts) = (tuned::find::<Tuned<T, T>>(x.accelerator())?, x.dims().nnz, x.parts_mut());
     let (index, value) = (parts.index.as_ref(), parts.value);
     match tuned {
         // SAFETY: the indices were checked, and one item writes each value.
-        Some(tuned) => unsafe { tuned.gather.launch(items(nnz.div_ceil(each())), (index, nnz as u32, y, value))? },
+        Some(tuned) => unsafe {
+            tuned.gather.launch(items(nnz.div_ceil(EACH)), (index, nnz as u32, y, value))?
+        },
         None => return portable::gather(y, index, value),
     };
     Ok(())
@@ -64,10 +69,10 @@ pub fn scatter<'a, T: Float>(x: &Buffer<SparseVector<T>>, y: impl Into<PartMut<'
     check_length("scatter", x, y.len())?;
     check::distinct_indices("scatter", x)?;
     let (nnz, parts) = (x.dims().nnz, x.parts());
-    match sweep::find::<Tuned<T, T>>(x.accelerator())? {
+    match tuned::find::<Tuned<T, T>>(x.accelerator())? {
         // SAFETY: the indices are in range and distinct.
         Some(tuned) => unsafe {
-            tuned.scatter.launch(items(nnz.div_ceil(each())), (parts.index, parts.value, nnz as u32, y))?
+            tuned.scatter.launch(items(nnz.div_ceil(EACH)), (parts.index, parts.value, nnz as u32, y))?
         },
         None => return portable::scatter(parts.index, parts.value, y),
     };
@@ -83,9 +88,11 @@ pub fn spvv<'a, T: Float>(x: &Buffer<SparseVector<T>>, y: impl Into<Part<'a, T>>
     check_length("spvv", x, y.len())?;
     check::indices("spvv", x)?;
     let (nnz, parts) = (x.dims().nnz, x.parts());
-    let Some(tuned) = sweep::find::<Tuned<T, T>>(x.accelerator())? else { return Ok(total(&portable::spvv(x, y)?)); };
+    let Some(tuned) = tuned::find::<Tuned<T, T>>(x.accelerator())? else {
+        return Ok(total(&portable::spvv(x, y)?));
+    };
     let mut sums = tuned.sums.lock().unwrap_or_else(PoisonError::into_inner);
-    let count = nnz.div_ceil(GROUP * each()).min(sums.len());
+    let count = nnz.div_ceil(GROUP * EACH).min(sums.len());
     let mut sums = sums.part_mut().slice(..count)?;
     // SAFETY: the indices were checked, and each group has a sum of its own.
     unsafe { tuned.spvv.launch(groups(count), (parts.index, parts.value, nnz as u32, y, &mut sums))? };
@@ -109,7 +116,11 @@ struct Tuned<T, O> {
 impl<T: Float, O: Float> Kernels for Tuned<T, O> {
     fn build(cl: &OpenCl) -> bufschema::Result<Self> {
         let program = program::start::<T, O>(cl, include_str!("vector.cl"));
-        let program = program.define("EACH", each()).define("SPAN", span()).define("WIDTH", 16 / size_of::<O>()).build()?;
+        let program = program
+            .define("EACH", EACH)
+            .define("SPAN", SPAN)
+            .define("WIDTH", WIDEST / size_of::<O>())
+            .build()?;
         Ok(Self {
             gather: program.kernel("gather")?,
             scatter: program.kernel("scatter")?,
@@ -128,12 +139,15 @@ struct Spans(U32Array);
 impl<T: Float, O: Float> Tuned<T, O> {
     /// The indices are in range, and rise.
     fn axpby(&self, alpha: f32, x: &Buffer<SparseVector<T>>, beta: f32, y: PartMut<'_, O>) -> Result<()> {
-        let (parts, size, count) = (x.parts(), y.len() as u32, y.len().div_ceil(span()));
+        let (parts, size, count) = (x.parts(), y.len() as u32, y.len().div_ceil(SPAN));
         let (index, value) = (parts.index, parts.value);
         let spans = index.memo(|| -> Result<_> {
             let mut first = U32Array::create(x.accelerator(), count + 1)?;
             // SAFETY: it searches the indices, and writes `count + 1` elements.
-            unsafe { self.find_spans.launch(items(count + 1), (index, index.len() as u32, count as u32, &mut first))? };
+            unsafe {
+                self.find_spans
+                    .launch(items(count + 1), (index, index.len() as u32, count as u32, &mut first))?
+            };
             Ok(Spans(first))
         })?;
         // SAFETY: the entries of a span have distinct indices inside it.

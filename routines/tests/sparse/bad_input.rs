@@ -6,7 +6,14 @@ use bufschema_routines::sparse::*;
 use bufschema_routines::{Error, Result};
 
 fn matrix() -> Csr<f32> {
-    Csr { rows: 3, columns: 4, nnz: 5, row_start: vec![0, 2, 2, 5], column: vec![0, 3, 0, 1, 2], value: vec![1.0; 5] }
+    Csr {
+        rows: 3,
+        columns: 4,
+        nnz: 5,
+        row_start: vec![0, 2, 2, 5],
+        column: vec![0, 3, 0, 1, 2],
+        value: vec![1.0; 5],
+    }
 }
 
 fn flaw<T: std::fmt::Debug>(outcome: Result<T>) -> Flaw {
@@ -28,7 +35,10 @@ fn every_routine_names_the_flaw_of_a_matrix() {
     let with_offsets = |row_start: [u32; 4]| Csr { row_start: row_start.into(), ..matrix() };
     let cases = [
         (with_offsets([0, 3, 2, 5]), Flaw::OffsetsDecrease { row: 1, start: 3, end: 2 }),
-        (with_offsets([0, u32::MAX, 6, 5]), Flaw::OffsetsDecrease { row: 1, start: u32::MAX as usize, end: 6 }),
+        (
+            with_offsets([0, u32::MAX, 6, 5]),
+            Flaw::OffsetsDecrease { row: 1, start: u32::MAX as usize, end: 6 },
+        ),
         (with_offsets([1, 2, 2, 5]), Flaw::WrongOffset { position: 0, found: 1, expected: 0 }),
         (with_offsets([0, 2, 2, 4]), Flaw::WrongOffset { position: 3, found: 4, expected: 5 }),
         (with_offsets([0, 2, 2, 900]), Flaw::WrongOffset { position: 3, found: 900, expected: 5 }),
@@ -38,7 +48,8 @@ fn every_routine_names_the_flaw_of_a_matrix() {
         ),
     ];
     for accelerator in each_accelerator() {
-        let dense = |height| Array2::from_slice(&accelerator, [height, 2], &vec![7.0_f32; 2 * height]).unwrap();
+        let dense =
+            |height| Array2::from_slice(&accelerator, [height, 2], &vec![7.0_f32; 2 * height]).unwrap();
         for (matrix, expected) in &cases {
             let (mut a, b, mut c) = (Buffer::from_value(&accelerator, matrix).unwrap(), dense(4), dense(3));
             assert_eq!(flaw(row_sums(&a)), *expected);
@@ -129,13 +140,17 @@ fn every_routine_names_the_flaw_of_a_vector() {
 fn shapes_must_match() {
     let host = Host::new();
     let mut a = Buffer::from_value(&host, &matrix()).unwrap();
-    let mut x = SparseVector::<f32>::bind(SparseVectorDims { size: 5, nnz: 0 }).unwrap().allocate(&host).unwrap();
+    let mut x =
+        SparseVector::<f32>::bind(SparseVectorDims { size: 5, nnz: 0 }).unwrap().allocate(&host).unwrap();
     let vector = |len| F32Array::create(&host, len).unwrap();
     let dense = |height, width| Array2::<f32>::create(&host, [height, width]).unwrap();
     let cases = [
         (spmv(1.0, &a, &vector(3), 0.0, &mut vector(3)), "spmv: the length of `x` is 3, but 4"),
         (spmv(1.0, &a, &vector(4), 0.0, &mut vector(4)), "spmv: the length of `y` is 4, but 3"),
-        (PreparedCsr::new(&a).unwrap().spmv(1.0, &vector(4), 0.0, &mut vector(2)), "the length of `y` is 2, but 3"),
+        (
+            PreparedCsr::new(&a).unwrap().spmv(1.0, &vector(4), 0.0, &mut vector(2)),
+            "the length of `y` is 2, but 3",
+        ),
         (spmm(1.0, &a, &dense(3, 2), 0.0, &mut dense(3, 2)), "spmm: the height of `b` is 3, but 4"),
         (spmm(1.0, &a, &dense(4, 2), 0.0, &mut dense(2, 2)), "spmm: the height of `c` is 2, but 3"),
         (spmm(1.0, &a, &dense(4, 2), 0.0, &mut dense(3, 1)), "spmm: the width of `c` is 1, but 2"),
@@ -161,10 +176,14 @@ fn a_size_past_the_limit_is_refused() {
 
 #[test]
 fn a_vector_of_another_accelerator_is_refused() {
-    for accelerator in each_accelerator() {
+    for accelerator in each_opencl() {
         let a = Buffer::from_value(&accelerator, &matrix()).unwrap();
-        let (x, mut y) = (F32Array::create(&discrete(), 4).unwrap(), F32Array::create(&accelerator, 3).unwrap());
+        let (x, mut y) =
+            (F32Array::create(&discrete(), 4).unwrap(), F32Array::create(&accelerator, 3).unwrap());
         let outcome = spmv(1.0, &a, &x, 0.0, &mut y);
-        assert!(matches!(outcome, Err(Error::Accelerator(bufschema::Error::ForeignBuffer { .. }))), "{outcome:?}");
+        assert!(
+            matches!(outcome, Err(Error::Accelerator(bufschema::Error::ForeignBuffer { .. }))),
+            "{outcome:?}"
+        );
     }
 }

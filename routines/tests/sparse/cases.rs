@@ -45,9 +45,13 @@ pub fn matrices<T: Float>(rng: &mut Rng) -> Vec<(String, Csr<T>)> {
         ("rows that end where tiles do", 300, vec![255, 511, 256, 1023, 257, 0, 0]),
         ("one enormous row", 1009, vec![2, 0, 70_001, 1]),
     ];
-    let mut all = Vec::from(awkward.map(|(name, columns, lengths)| (name.into(), with_lengths(rng, columns, &lengths))));
+    let mut all = Vec::from(
+        awkward.map(|(name, columns, lengths)| (name.into(), with_lengths(rng, columns, &lengths))),
+    );
     for longest in [2.0_f32, 12.0, 70.0, 3000.0] {
-        let lengths: Vec<_> = (0..rng.usize(100..700)).map(|_| (longest * rng.f32().powi(longest.ln() as i32)) as usize).collect();
+        let lengths: Vec<_> = (0..rng.usize(100..700))
+            .map(|_| (longest * rng.f32().powi(longest.ln() as i32)) as usize)
+            .collect();
         let lengths = &lengths[..lengths.len().min(300_000 / longest as usize)];
         let columns = rng.u32(1..600);
         all.push((format!("random rows of up to {longest}"), with_lengths(rng, columns, lengths)));
@@ -97,7 +101,9 @@ pub fn assert_product<T: Float, O: Float>(
     for (index, (&found, &old)) in found.iter().zip(old).enumerate() {
         let (row, j) = (index / width, index % width);
         let pairs = entries(matrix, row).map(|(column, value)| (value, dense[column * width + j]));
-        assert_close(found, scales, pairs, old, || format!("{case}, {scales:?}, row {row}, column {j} of {width}"));
+        assert_close(found, scales, pairs, old, || {
+            format!("{case}, {scales:?}, row {row}, column {j} of {width}")
+        });
     }
 }
 

@@ -1,7 +1,9 @@
 //! `spmv`, `spmm` and `sddmm`.
 
 use crate::accelerators::each_accelerator;
-use crate::cases::{SCALES, assert_close, assert_product, bits, entries, matrices, old_values, values, with_lengths};
+use crate::cases::{
+    SCALES, assert_close, assert_product, bits, entries, matrices, old_values, values, with_lengths,
+};
 use crate::with_each_type;
 use bufschema::prelude::*;
 use bufschema_routines::Float;
@@ -23,7 +25,13 @@ fn check_spmv<T: Float, O: Float>(accelerator: &dyn Accelerator, rng: &mut Rng, 
     }
 }
 
-fn check_spmm<T: Float, O: Float>(accelerator: &dyn Accelerator, rng: &mut Rng, name: &str, matrix: &Csr<T>, n: usize) {
+fn check_spmm<T: Float, O: Float>(
+    accelerator: &dyn Accelerator,
+    rng: &mut Rng,
+    name: &str,
+    matrix: &Csr<T>,
+    n: usize,
+) {
     let (rows, columns) = (matrix.rows as usize, matrix.columns as usize);
     let (a, dense) = (Buffer::from_value(accelerator, matrix).unwrap(), values(rng, columns * n));
     let b = Array2::from_slice(accelerator, [columns, n], &dense).unwrap();
@@ -38,7 +46,13 @@ fn check_spmm<T: Float, O: Float>(accelerator: &dyn Accelerator, rng: &mut Rng, 
     assert_eq!(bits(&found), bits(&again));
 }
 
-fn check_sddmm<T: Float, O: Float>(accelerator: &dyn Accelerator, rng: &mut Rng, name: &str, mut matrix: Csr<O>, depth: usize) {
+fn check_sddmm<T: Float, O: Float>(
+    accelerator: &dyn Accelerator,
+    rng: &mut Rng,
+    name: &str,
+    mut matrix: Csr<O>,
+    depth: usize,
+) {
     let scales @ (alpha, beta) = SCALES[rng.usize(..2)];
     matrix.value = old_values(rng, matrix.value.len(), beta);
     let [(left, a), (right, b)] = [matrix.rows as usize, matrix.columns as usize].map(|height| {
@@ -100,7 +114,13 @@ fn dense_matrices_may_have_any_width() {
         for width in [0, 1, 2, 3, 12, 33, 64, 264] {
             let matrix = with_lengths::<bf16>(rng, 50, &lengths);
             check_spmm::<_, f32>(&accelerator, rng, "mixed rows", &matrix, width);
-            check_sddmm::<bf16, f32>(&accelerator, rng, "mixed rows", with_lengths(&mut Rng::with_seed(2), 50, &lengths), width);
+            check_sddmm::<bf16, f32>(
+                &accelerator,
+                rng,
+                "mixed rows",
+                with_lengths(&mut Rng::with_seed(2), 50, &lengths),
+                width,
+            );
         }
     }
 }
@@ -111,13 +131,32 @@ fn large_matrices_fill_whole_tiles() {
     for accelerator in each_accelerator() {
         let rng = &mut Rng::with_seed(3);
         let units = accelerator.as_any().downcast_ref::<OpenCl>().map_or(1, |cl| cl.device().compute_units);
-        let uneven: Vec<_> = (0..1000 * units).map(|row| if row % 50 == 0 { 256 } else { rng.usize(..9) }).collect();
+        let uneven: Vec<_> =
+            (0..1000 * units).map(|row| if row % 50 == 0 { 256 } else { rng.usize(..9) }).collect();
         let enormous = [vec![0; 5000], vec![300_000 + 8000 * units], uneven[..99].into()].concat();
         for (name, lengths) in [("uneven rows", uneven), ("an enormous row", enormous)] {
             let matrix = with_lengths::<bf16>(rng, 5000, &lengths);
             check_spmv::<_, f32>(&accelerator, rng, name, &matrix);
             check_spmm::<_, f32>(&accelerator, rng, name, &matrix, 2);
-            check_sddmm::<bf16, f32>(&accelerator, rng, name, with_lengths(&mut Rng::with_seed(4), 5000, &lengths), 2);
+            check_sddmm::<bf16, f32>(
+                &accelerator,
+                rng,
+                name,
+                with_lengths(&mut Rng::with_seed(4), 5000, &lengths),
+                2,
+            );
+        }
+    }
+}
+
+#[test]
+fn rows_of_like_length_take_teams_of_every_size() {
+    for accelerator in each_accelerator() {
+        let rng = &mut Rng::with_seed(7);
+        for shortest in [1, 2, 5, 11, 23, 200] {
+            let lengths: Vec<_> = (0..61).map(|_| rng.usize(shortest..=shortest * 5 / 4)).collect();
+            let matrix = with_lengths::<bf16>(rng, 99, &lengths);
+            check_spmv::<_, f32>(&accelerator, rng, "rows of like length", &matrix);
         }
     }
 }
@@ -143,7 +182,14 @@ fn threads_share_a_matrix() {
 
 #[test]
 fn parts_of_one_buffer_serve_as_x_and_y() {
-    let matrix = Csr { rows: 2, columns: 3, nnz: 3, row_start: vec![0, 2, 3], column: vec![2, 0, 1], value: vec![1.0, 2.0, 3.0] };
+    let matrix = Csr {
+        rows: 2,
+        columns: 3,
+        nnz: 3,
+        row_start: vec![0, 2, 3],
+        column: vec![2, 0, 1],
+        value: vec![1.0, 2.0, 3.0],
+    };
     for accelerator in each_accelerator() {
         let mut both = F32Array::from_slice(&accelerator, &[1.0, 10.0, 100.0, 5.0, 6.0]).unwrap();
         let (x, y) = both.part_mut().split_at(3).unwrap();

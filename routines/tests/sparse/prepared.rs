@@ -10,7 +10,9 @@ use fastrand::Rng;
 
 /// A matrix for each packing. The last slice of each is short.
 fn one_for_each_packing<T: Float>(rng: &mut Rng) -> [(Packing, Csr<T>); 3] {
-    let diagonals = |row: u32| [-70, -2, -1, 0, 1, 2, 70, 90_000].into_iter().filter_map(move |it| row.checked_add_signed(it));
+    let diagonals = |row: u32| {
+        [-70, -2, -1, 0, 1, 2, 70, 90_000].into_iter().filter_map(move |it| row.checked_add_signed(it))
+    };
     let mut near = |row: u32| (0..rng.u32(22..25)).map(|_| row + rng.u32(..60_000)).collect();
     let near: Vec<_> = (0..333).map(|row| if row == 40 { vec![] } else { near(row) }).collect();
     [
@@ -20,7 +22,12 @@ fn one_for_each_packing<T: Float>(rng: &mut Rng) -> [(Packing, Csr<T>); 3] {
     ]
 }
 
-fn check<T: Float, O: Float>(accelerator: &dyn Accelerator, rng: &mut Rng, name: &str, matrix: &Csr<T>) -> Packing {
+fn check<T: Float, O: Float>(
+    accelerator: &dyn Accelerator,
+    rng: &mut Rng,
+    name: &str,
+    matrix: &Csr<T>,
+) -> Packing {
     let prepared = PreparedCsr::new(&Buffer::from_value(accelerator, matrix).unwrap()).unwrap();
     let dense = values(rng, matrix.columns as usize);
     let x = Buffer::<Array<T>>::from_slice(accelerator, &dense).unwrap();
@@ -55,7 +62,8 @@ fn awkward_matrices_can_be_prepared() {
         let unsorted = from_rows::<bf16>(rng, 999, (0..900).map(|row| vec![row + 9, row, row, row + 1]));
         check::<_, f32>(&accelerator, rng, "unsorted, repeated diagonals", &unsorted);
         // Around the largest distance that 16 bits hold.
-        let apart = from_rows::<bf16>(rng, 70_000, (0..64).map(|row| vec![row + row % 2 * (65_520 + row / 2); 8]));
+        let apart =
+            from_rows::<bf16>(rng, 70_000, (0..64).map(|row| vec![row + row % 2 * (65_520 + row / 2); 8]));
         check::<_, f32>(&accelerator, rng, "columns far apart", &apart);
     }
 }

@@ -35,7 +35,13 @@ fn axpby_agrees_with_the_reference() {
                 axpby(alpha, &x, beta, &mut y).unwrap();
                 for (index, found) in y.to_vec().unwrap().into_iter().enumerate() {
                     let place = || format!("{accelerator:?}, {scales:?}, {index} of {}", dense.len());
-                    assert_close(found, scales, [(dense[index], T::from_f32(1.0))].into_iter(), old[index], place);
+                    assert_close(
+                        found,
+                        scales,
+                        [(dense[index], T::from_f32(1.0))].into_iter(),
+                        old[index],
+                        place,
+                    );
                 }
             }
         }

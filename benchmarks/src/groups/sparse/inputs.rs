@@ -17,9 +17,9 @@ pub fn values<T: Float>(len: usize, seed: usize) -> Vec<T> {
 /// Where a square matrix has its entries.
 #[derive(Clone, Copy)]
 pub enum Pattern {
-    /// 27 points on a cube with this side.
+    /// 27 points, on a cube.
     Stencil,
-    /// 7 points.
+    /// 7 points, on a cube.
     Laplacian,
     /// 33 full diagonals.
     Banded,
@@ -29,13 +29,14 @@ pub enum Pattern {
     PowerLaw,
     /// 0 to 4 random columns.
     Short,
-    /// One entry in each row, and 16 times as many in the middle one.
+    /// A full middle row, and one entry in every 16th of the others.
     OneLongRow,
 }
 
 impl Pattern {
-    pub fn name(self) -> &'static str {
-        match self {
+    /// For the name of a row of the table.
+    pub fn describe<T>(self, matrix: &Csr<T>) -> String {
+        let name = match self {
             Self::Stencil => "27-point stencil",
             Self::Laplacian => "7-point stencil",
             Self::Banded => "full band",
@@ -43,7 +44,11 @@ impl Pattern {
             Self::PowerLaw => "power law",
             Self::Short => "very short rows",
             Self::OneLongRow => "one enormous row",
-        }
+        };
+        let count = |it: u32| {
+            if it < 1_000_000 { format!("{}k", it / 1000) } else { format!("{:.1}M", f64::from(it) / 1e6) }
+        };
+        format!("{name}, {} rows, {} entries", count(matrix.rows), count(matrix.nnz))
     }
 
     fn push_row(self, row: usize, rows: usize, out: &mut Vec<u32>) {
@@ -73,7 +78,7 @@ impl Pattern {
             }
             Self::Short => spread(draw(0) % 5, 0, rows),
             Self::OneLongRow if row == rows / 2 => out.extend(0..rows as u32),
-            Self::OneLongRow => out.extend((row % 16 == 0).then_some(row as u32)),
+            Self::OneLongRow => out.extend(row.is_multiple_of(16).then_some(row as u32)),
         }
     }
 
@@ -133,13 +138,4 @@ pub fn sampled<T: Float>(matrix: &Csr<T>, a: &[T], b: &[T], depth: usize) -> Vec
         })
     };
     (0..matrix.rows as usize).into_par_iter().flat_map_iter(row).collect()
-}
-
-/// For the name of a row of the table.
-pub fn count(number: u32) -> String {
-    if number < 1_000_000 {
-        format!("{}k", number / 1000)
-    } else {
-        format!("{:.1}M", f64::from(number) / 1e6)
-    }
 }

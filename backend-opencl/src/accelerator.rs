@@ -25,6 +25,9 @@ pub struct OpenCl {
 pub enum MemoryPath {
     /// The host and the device use the same bytes. It is the default where they share memory.
     Shared,
+    /// They use the same bytes, and always hand them over by mapping. `Shared` does that too,
+    /// except on PoCL's CPU devices, which have no use for it.
+    Mapped,
     /// Each has its own bytes, and the host's are pinned. It is the default elsewhere.
     Discrete,
 }

@@ -23,6 +23,8 @@ pub(crate) struct Context {
     pub(crate) handle: ContextHandle,
     pub(crate) device: Device,
     pub(crate) memory_path: MemoryPath,
+    /// Whether shared memory needs no mapping.
+    pub(crate) is_in_place: bool,
     pub(crate) cache: Option<Cache>,
     pub(crate) counters: Counters,
 }
@@ -55,6 +57,7 @@ impl Context {
             report::print_at_end(&queues);
         }
         let natural_path = if device.shares_memory { MemoryPath::Shared } else { MemoryPath::Discrete };
+        let memory_path = settings.memory_path.unwrap_or(natural_path);
         Ok(Arc::new(Self {
             queues,
             scatter: Scatter::default(),
@@ -63,7 +66,8 @@ impl Context {
             ),
             spare_queue: Arc::new(Queues::create(&handle, &device, false)?),
             handle,
-            memory_path: settings.memory_path.unwrap_or(natural_path),
+            memory_path,
+            is_in_place: memory_path == MemoryPath::Shared && device.computes_in_place(),
             device,
             cache: settings.cache.map(Cache::new),
             counters: Counters::default(),

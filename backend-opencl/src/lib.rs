@@ -13,6 +13,7 @@ mod kernel;
 mod memory;
 mod program;
 mod queue;
+mod quirks;
 
 pub use accelerator::{MemoryPath, OpenCl, OpenClBuilder};
 pub use bufschema_derive::program;

@@ -11,8 +11,9 @@ mod host;
 mod sample;
 mod world;
 
-use accelerators::each_opencl;
+use accelerators::{each_opencl, open};
 use bufschema::Accelerator;
+use bufschema::opencl::MemoryPath;
 use world::World;
 
 /// The steps of one seed. New buffers have states that old ones never return to.
@@ -20,7 +21,7 @@ const RUN: usize = 250;
 
 fn explore(largest: usize, share: usize) {
     let steps = std::env::var("BUFSCHEMA_MODEL_STEPS").map_or(20_000, |steps| steps.parse().unwrap());
-    for accelerator in each_opencl().iter().map(Accelerator::handle) {
+    for accelerator in each_opencl().iter().chain([&open(MemoryPath::Mapped)]).map(Accelerator::handle) {
         let mut world = World::new(accelerator.clone());
         for seed in 0..(steps / share).div_ceil(RUN) {
             world.run(seed as u64, largest, RUN);

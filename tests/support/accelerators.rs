@@ -19,7 +19,7 @@ pub fn discrete() -> OpenCl {
 pub fn each_opencl() -> Vec<OpenCl> {
     let natural = OpenCl::new().unwrap();
     match natural.memory_path() {
-        MemoryPath::Shared => vec![natural, discrete()],
+        MemoryPath::Shared | MemoryPath::Mapped => vec![natural, discrete()],
         MemoryPath::Discrete => vec![natural],
     }
 }

@@ -14,16 +14,11 @@ use std::sync::Arc;
 
 pub(crate) struct Discrete {
     block: Pooled<Block>,
-    allows_overlap: bool,
 }
 
 impl Discrete {
     pub(crate) fn new(context: &Arc<Context>, bytes: usize) -> Result<Self> {
-        // OpenCL leaves it undefined to use one buffer from two queues at once. These drivers
-        // keep a buffer in one place, so its different bytes are independent.
-        let allows_overlap =
-            ["NVIDIA CUDA", "Portable Computing Language"].contains(&&*context.device.platform);
-        Ok(Self { block: Pooled::new(context, bytes)?, allows_overlap })
+        Ok(Self { block: Pooled::new(context, bytes)? })
     }
 
     #[inline]
@@ -45,7 +40,7 @@ impl DeviceMemory for Discrete {
 // SAFETY: each method queues the OpenCL command of that meaning, after `command.after`.
 unsafe impl DiscreteMemory for Discrete {
     fn allows_overlap(&self) -> bool {
-        self.allows_overlap
+        self.context().device.allows_overlap()
     }
 
     fn allocate_host(&self, bytes: usize) -> Result<Box<dyn HostMemory>> {

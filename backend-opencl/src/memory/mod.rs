@@ -24,7 +24,7 @@ use std::sync::Arc;
 
 pub(crate) fn allocate(context: &Arc<Context>, bytes: usize) -> Result<Memory> {
     Ok(match context.memory_path {
-        MemoryPath::Shared => Memory::Shared(Box::new(Shared::new(context, bytes)?)),
+        MemoryPath::Shared | MemoryPath::Mapped => Memory::Shared(Box::new(Shared::new(context, bytes)?)),
         MemoryPath::Discrete => Memory::Discrete(Box::new(Discrete::new(context, bytes)?)),
     })
 }

@@ -115,11 +115,13 @@ impl DeviceMemory for Shared {
 }
 
 // SAFETY: the pointer is that of `bytes`. OpenCL lets kernels read memory that is mapped for
-// reading, and any other use ends the mapping first.
+// reading, and any other use ends the mapping first. A device that works in place is only waited for.
 unsafe impl SharedMemory for Shared {
     #[inline]
     fn map(&mut self, access: Access, command: Command<'_>) -> Result<NonNull<u8>> {
-        if self.0.mapping != Some(access)
+        if self.0.context.is_in_place {
+            self.0.context.queues.wait(command.after)?;
+        } else if self.0.mapping != Some(access)
             && let Err(error) = self.remap(access, command)
         {
             // The core knows nothing of a command that was queued by a call that then failed.

@@ -28,7 +28,7 @@ fn with_device(answers: impl Into<Vec<(u32, Vec<u8>)>>) -> Pose {
 }
 
 fn run_the_job() {
-    for path in [MemoryPath::Shared, MemoryPath::Discrete] {
+    for path in [MemoryPath::Mapped, MemoryPath::Discrete] {
         let mut job = Job::new(OpenCl::builder().memory_path(path).build().unwrap());
         job.run().into_iter().collect::<Result<()>>().unwrap();
         assert!(!job.audit());

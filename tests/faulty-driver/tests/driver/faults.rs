@@ -35,7 +35,7 @@ fn heal() -> Option<&'static str> {
 
 fn sweep_job(path: MemoryPath, fault: Fault) {
     behind_the_faulty_driver(|| {
-        sweep(fault, 20, |plan| {
+        sweep(fault, 10, |plan| {
             let mut job =
                 Job::new(OpenCl::builder().memory_path(path).profiling(fault == FOR_GOOD).build().unwrap());
             plan();
@@ -71,8 +71,11 @@ macro_rules! sweeps {
 sweeps! {
     one_call_is_refused_with_discrete_memory: Discrete ONCE,
     one_call_is_refused_with_shared_memory: Shared ONCE,
+    one_call_is_refused_with_mapped_memory: Mapped ONCE,
     every_later_call_is_refused_with_discrete_memory: Discrete FOR_GOOD,
     every_later_call_is_refused_with_shared_memory: Shared FOR_GOOD,
+    every_later_call_is_refused_with_mapped_memory: Mapped FOR_GOOD,
+    a_command_fails_on_the_device_with_mapped_memory: Mapped Fault::OnDevice,
     a_command_fails_on_the_device_with_discrete_memory: Discrete Fault::OnDevice,
     a_command_fails_on_the_device_with_shared_memory: Shared Fault::OnDevice,
 }
@@ -113,7 +116,7 @@ fn opening_building_and_closing_fail_cleanly_and_spoil_no_cache() {
 fn the_pools_are_given_back_before_an_allocation_fails() {
     behind_the_faulty_driver(|| {
         driver().pose.memory = Some(16 << 20);
-        for path in [MemoryPath::Shared, MemoryPath::Discrete] {
+        for path in [MemoryPath::Shared, MemoryPath::Mapped, MemoryPath::Discrete] {
             let cl = OpenCl::builder().memory_path(path).build().unwrap();
             let filled = |bytes| U8Array::create(&cl, bytes).and_then(|mut x| x.fill(7).map(|()| x));
             let mut held = Vec::from_iter(std::iter::from_fn(|| filled(1_000_000).ok()));

@@ -11,6 +11,7 @@ macro_rules! pages {
 pages! {
     readme: "README.md",
     kernels_opencl_c: "docs/kernels-opencl-c.md",
+    sparse: "docs/sparse.md",
     transfers: "docs/transfers.md",
     #[cfg(feature = "safetensors")]
     files: "docs/files.md",

@@ -120,9 +120,15 @@ impl Scatter {
         let launch =
             Work { operation: Operation::Launch, label: "scatter", after, outputs: &[target.id], ..write };
         let (group, items) = (*group, pieces.len() * *group);
+        let ends = [pieces[pieces.len() - 1].end as u64, size as u64];
         pack.in_use = context.enqueue(&launch, |at| {
             // SAFETY: the lock is held, and both blocks are alive.
-            unsafe { kernel.set_handle(0, target.mem.raw()).and(kernel.set_handle(1, mem))? };
+            unsafe {
+                kernel.set_handle(0, target.mem.raw()).and(kernel.set_handle(1, mem))?;
+                (2..)
+                    .zip(&ends)
+                    .try_for_each(|(index, end)| kernel.set(index, 8, std::ptr::from_ref(end).cast()))?;
+            }
             enqueue!(clEnqueueNDRangeKernel(at, kernel.raw(), 1, null(), &raw const items, &raw const group))
         })?;
         Ok(pack.in_use)

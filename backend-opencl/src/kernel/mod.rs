@@ -51,6 +51,10 @@ impl Kernel {
             Ok((limits, info(cl::CL_KERNEL_LOCAL_MEM_SIZE)?.to_ulong() as usize))
         };
         let (limits, own_local_memory) = query().map_err(during("reading a kernel's limits"))?;
+        // NVIDIA's driver counts some padding, so a kernel that fills local memory seems to overflow.
+        let room = program.cl.device().local_memory;
+        let own_local_memory =
+            if (room..=room + 128).contains(&own_local_memory) { room } else { own_local_memory };
         Ok(Self {
             driven: Mutex::new(Driven { handle, memories: vec![None; signature.parameters.len()] }),
             name: signature.name.clone(),

@@ -26,6 +26,22 @@ pub enum Error {
     #[error("{routine}: in `{buffer}`, {flaw}")]
     Sparse { routine: &'static str, buffer: String, flaw: crate::sparse::Flaw },
 
+    /// The rows of a dense matrix overlap.
+    #[error(
+        "the stride of `{matrix}` is {stride}, but its stored rows have {width} elements: use at least that"
+    )]
+    Stride { matrix: &'static str, stride: usize, width: usize },
+
+    /// A dense matrix reaches beyond its buffer.
+    #[error("`{matrix}` spans {needed} elements, but its buffer has {len}: check its shape and strides")]
+    MatrixTooShort { matrix: &'static str, needed: usize, len: usize },
+
+    /// The matrices of a batch of results overlap.
+    #[error(
+        "the results start {stride} elements apart, so they overlap: use a batch stride of {needed} or more"
+    )]
+    BatchesOverlap { stride: usize, needed: usize },
+
     /// A size is beyond what a routine indexes.
     #[error("{routine}: {what} is {found}, and the limit is {limit}: split the work")]
     TooLarge { routine: &'static str, what: &'static str, found: usize, limit: usize },

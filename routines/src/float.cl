@@ -14,3 +14,13 @@
 #define KIND_f16 1
 #define KIND_bf16 2
 #define T_IS(type) (JOIN(KIND_, T) == KIND_##type)
+
+/* `n` neighbours that are loaded or stored at once. Their address is a multiple of their size. */
+#define BITS_float float
+#define BITS_f16 ushort
+#define BITS_bf16 ushort
+#define VECTOR(type, n) JOIN(JOIN(BITS_, type), n)
+#define RUN_OF(type, n) union { VECTOR(type, n) whole; type lane[n]; }
+
+#define INLINE static inline __attribute__((always_inline, unused))
+#define UNROLLED _Pragma("unroll") for

@@ -3,10 +3,16 @@
 //! They are safe to call, accumulate in `f32`, and run on the accelerator that holds their
 //! arguments. The same inputs on the same device give the same bits.
 
+mod convert;
+mod dot;
 mod error;
 mod float;
+mod gemm;
 pub mod sparse;
 mod tuned;
 
+pub use convert::convert;
+pub use dot::dot;
 pub use error::{Error, Result};
 pub use float::Float;
+pub use gemm::{Matrix, MatrixMut, MatrixRef, gemm};

@@ -2,7 +2,7 @@
 
 use crate::{Float, Result};
 use bufschema::opencl::opencl3::device::Device;
-use bufschema::opencl::{OpenCl, ProgramBuilder};
+use bufschema::opencl::{DeviceKind, OpenCl, ProgramBuilder};
 use bufschema::{Accelerator, Array};
 use std::sync::Arc;
 
@@ -33,11 +33,12 @@ pub(crate) fn nvidia(cl: &OpenCl) -> u32 {
     Device::new(cl.device().raw()).compute_capability_major_nv().unwrap_or(0)
 }
 
-/// Starts a program that has `float.cl`, and the macros `T`, `GROUP` and `NVIDIA`.
+/// Starts a program that has `float.cl`, and the macros `T`, `GROUP`, `NVIDIA` and `ON_CPU`.
 pub(crate) fn program<T: Float>(cl: &OpenCl, source: &str) -> ProgramBuilder {
     cl.program([include_str!("float.cl"), "#line 1\n", source].concat())
         .declare::<Array<T>>()
         .define("T", T::C_NAME)
         .define("GROUP", GROUP)
         .define("NVIDIA", nvidia(cl))
+        .define("ON_CPU", u8::from(cl.device().kind == DeviceKind::Cpu))
 }

@@ -1,11 +1,14 @@
 //! The benchmarks. Each checks its results before it reports their times.
 
+mod conversions;
 mod derive_time;
 mod files;
+mod gemm;
 mod launches;
 mod one_shot;
 mod schemas;
 mod sparse;
+mod streams;
 mod transfers;
 
 use crate::harness::Table;
@@ -38,6 +41,9 @@ pub const GROUPS: &[Group] = &[
         .only_by_name(),
     Group::new("launches", "the cost of a launch, prime counts and the program cache", launches::run),
     Group::new("files", "loading 1 GiB of safetensors onto the device", files::run).only_by_name(),
+    Group::new("conversions", "f32 to 16 bits and back, on the host", conversions::run),
+    Group::new("streams", "convert, dot, reduce and scan on the device", streams::run),
+    Group::new("gemm", "dense products; needs CLBlast, and cuBLAS on NVIDIA", gemm::run).only_by_name(),
     Group::new("spmv", "bf16 sparse matrix times vector, plain and prepared", sparse::spmv::run),
     Group::new(
         "spmv-others",

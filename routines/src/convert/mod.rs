@@ -1,0 +1,43 @@
+//! Conversion on the device.
+
+use crate::error::same_size;
+use crate::tuned::{self, GROUP, Kernels};
+use crate::{Float, Result};
+use bufschema::opencl::{Kernel, OpenCl};
+use bufschema::{Grid, Part, PartMut};
+use std::marker::PhantomData;
+
+/// Rounds or widens `from` into `to`, with the bits that [`bufschema::convert`] gives on the host.
+///
+/// # Errors
+/// The lengths differ, or the accelerators do.
+pub fn convert<'a, 'b, T: Float, U: Float>(
+    from: impl Into<Part<'a, T>>,
+    to: impl Into<PartMut<'b, U>>,
+) -> Result<()> {
+    let (from, to) = (from.into(), to.into());
+    same_size("convert", ("the length of `to`", to.len()), ("`from`", from.len()))?;
+    let Some(tuned) = tuned::find::<Tuned<T, U>>(from.accelerator())? else {
+        let values: Vec<_> = from.to_vec()?.into_iter().map(|it| U::from_f32(it.to_f32())).collect();
+        return Ok({ to }.copy_from_slice(&values)?);
+    };
+    let grid = Grid::new(from.len().div_ceil(4 * RUNS)).group(GROUP).round_up();
+    // SAFETY: each item has elements of its own, below the length that both parts have.
+    unsafe { tuned.0.launch(grid, (from, to, from.len() as u64))? };
+    Ok(())
+}
+
+/// The runs of four elements that one item converts.
+const RUNS: usize = 2;
+
+struct Tuned<T, U>(Kernel, PhantomData<(T, U)>);
+
+impl<T: Float, U: Float> Kernels for Tuned<T, U> {
+    fn build(cl: &OpenCl) -> bufschema::Result<Self> {
+        let program = tuned::program::<T>(cl, include_str!("convert.cl"));
+        Ok(Self(
+            program.define("OUT", U::C_NAME).define("RUNS", RUNS).build()?.kernel("convert")?,
+            PhantomData,
+        ))
+    }
+}

@@ -3,8 +3,8 @@
 use crate::driver::{self, ContextHandle, Queue, Status, during};
 use crate::memory::{Pools, Scatter};
 use crate::program::cache::Cache;
-use crate::queue::{Enqueue, Queues, Work, report};
-use crate::{Device, MemoryPath, OpenClBuilder};
+use crate::queue::{Enqueue, Queues, Work, exit};
+use crate::{Device, DeviceKind, MemoryPath, OpenClBuilder};
 use bufschema_core::backend::{Counters, Token};
 use bufschema_core::{Error, Operation, Result};
 use opencl3::context::context::create_context;
@@ -53,8 +53,8 @@ impl Context {
             }
         };
         let queues = Arc::new(Queues::new(&handle, &device, kernels, profiling)?);
-        if settings.prints_profile {
-            report::print_at_end(&queues);
+        if settings.prints_profile || device.kind == DeviceKind::Cpu {
+            exit::watch(&queues, settings.prints_profile);
         }
         let natural_path = if device.shares_memory { MemoryPath::Shared } else { MemoryPath::Discrete };
         let memory_path = settings.memory_path.unwrap_or(natural_path);
@@ -116,6 +116,6 @@ impl Drop for Context {
     fn drop(&mut self) {
         // Whoever could still ask about a failure is gone.
         let _ = self.queues.finish();
-        report::print_now(&self.queues);
+        exit::print_profile(&self.queues);
     }
 }

@@ -5,6 +5,7 @@ use super::probe;
 use super::signature::Signature;
 use crate::context::Context;
 use crate::driver::{self, KernelHandle, ProgramHandle, Status, during};
+use crate::queue::exit;
 use bufschema_core::{Error, Result};
 use opencl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS};
 use opencl3::program as cl;
@@ -62,6 +63,7 @@ impl Binary {
         {
             cache.store(key, &Entry { signatures: signatures.clone(), binary });
         }
+        exit::go_first();
         Ok(Self { program, signatures, was_cached: false })
     }
 

@@ -4,9 +4,9 @@
 //! transfer. A failed command may have broken the context, so after one every later command and
 //! wait fails too.
 
+pub(crate) mod exit;
 mod lanes;
 mod recorder;
-pub(crate) mod report;
 
 use crate::Device;
 use crate::driver::{self, ContextHandle, Event, Queue, Status, during};

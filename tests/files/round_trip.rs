@@ -73,3 +73,31 @@ fn a_large_file_needs_no_host_side_in_either_direction() {
     assert!(!buffer.has_host_memory() && !back.has_host_memory());
     assert!(back.to_vec().unwrap().iter().all(|&value| value == 1.5));
 }
+
+#[test]
+fn plain_tensors_fill_the_gaps_and_lengths_between_them() {
+    #[derive(Schema)]
+    #[schema(layout = "c")]
+    struct Plain {
+        first: Vec<[u8; 3]>,
+        empty: Vec<f32>,
+        #[schema(pad = 70_000)]
+        gain: f32,
+        second: Vec<u64>,
+    }
+    let first = (0..400_001u32).map(|at| [at as u8, (at >> 8) as u8, 9]).collect();
+    let plain = Plain { first, empty: Vec::new(), gain: 2.0, second: (0..150_000).collect() };
+    let (file, expected) =
+        (saved(&plain), Buffer::from_value(&Host::new(), &plain).unwrap().to_bytes().unwrap());
+    let cl = discrete();
+    let buffer = bufschema::safetensors::Tensors::from_bytes(&file).unwrap().load::<Plain>(&cl).unwrap();
+    assert_eq!(cl.transfers().uploads, 1);
+    let source = "kernel void copy(global const Plain *from, global uchar *to) {
+        to[get_global_id(0)] = ((global const uchar *)from)[get_global_id(0)];
+    }";
+    let copy = cl.program(source).declare::<Plain>().build().unwrap().kernel("copy").unwrap();
+    let mut seen = U8Array::create(&cl, expected.len()).unwrap();
+    // SAFETY: both hold as many bytes as there are items.
+    unsafe { copy.launch(expected.len(), (&buffer, &mut seen)) }.unwrap();
+    assert!(seen.to_vec().unwrap() == expected);
+}

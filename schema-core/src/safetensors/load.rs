@@ -44,11 +44,46 @@ pub(super) fn plan<'a>(tensors: &'a Tensors<'_>, leaves: &'a [Leaf], dims: &str)
 /// # Safety
 /// The plan was made for the leaves of this storage.
 pub(super) unsafe fn run(plan: &[Load<'_>], storage: &mut Storage) -> Result<()> {
+    if plan.iter().all(|load| load.is_verbatim() && !load.leaf.ty.constrained) {
+        // SAFETY: the caller's promise, and no piece needs to hold whole elements.
+        return unsafe { run_as_one(plan, storage) };
+    }
     storage.expect_stores()?;
     // SAFETY: the caller's promise, and `fill` leaves valid values.
     plan.iter().try_for_each(|load| unsafe {
         storage.store_with(load.leaf.bytes(), load.leaf.ty.size, &|piece, to| load.fill(piece, to))
     })
+}
+
+/// Fills the whole buffer in one transfer, so that the pipeline does not drain after each tensor.
+///
+/// # Safety
+/// As for [`run`], and each tensor is verbatim and takes any bytes.
+unsafe fn run_as_one(plan: &[Load<'_>], storage: &Storage) -> Result<()> {
+    let mut loads: Vec<_> = plan.iter().filter(|load| load.leaf.size() > 0).collect();
+    loads.sort_by_key(|load| load.leaf.offset);
+    let fill = |piece: Range<usize>, to: *mut u8| {
+        let (place, mut done) = (|offset: usize| to.wrapping_add(offset - piece.start), piece.start);
+        let clip = |bytes: &Range<usize>| bytes.start.max(piece.start)..bytes.end.min(piece.end);
+        // SAFETY: every write is inside the piece, and together they cover it.
+        unsafe {
+            for load in &loads {
+                let (bytes, start) = (clip(&load.leaf.bytes()), load.leaf.offset);
+                if !bytes.is_empty() {
+                    place(done).write_bytes(0, bytes.start - done);
+                    load.fill(bytes.start - start..bytes.end - start, place(bytes.start))?;
+                    done = bytes.end;
+                }
+            }
+            place(done).write_bytes(0, piece.end - done);
+            storage.owner.lengths(&storage.owner.all(), |bytes, value| {
+                clip(&bytes).for_each(|offset| place(offset).write(value[offset - bytes.start]));
+            });
+        }
+        Ok(())
+    };
+    // SAFETY: the caller's promise.
+    unsafe { storage.store_with(storage.owner.all(), 1, &fill) }
 }
 
 impl<'a> Load<'a> {
@@ -117,6 +152,11 @@ impl<'a> Load<'a> {
             .try_for_each(|block| unsafe { self.fill(block, scratch.start().as_ptr()) })
     }
 
+    /// Whether the file has the very bytes that memory needs.
+    fn is_verbatim(&self) -> bool {
+        self.stored == self.encoding.scalar && !self.encoding.has_gaps
+    }
+
     fn block(&self) -> usize {
         BLOCK.next_multiple_of(self.leaf.ty.size)
     }
@@ -126,14 +166,15 @@ impl<'a> Load<'a> {
         bytes.step_by(block).map(move |start| start..end.min(start + block))
     }
 
-    /// Writes these bytes of the leaf, which are whole elements, as valid values.
+    /// Writes these bytes of the leaf, as valid values.
     ///
     /// # Safety
-    /// `to` is aligned for an element, and valid for writes of as many bytes.
+    /// `to` is valid for writes of as many bytes. They are whole, aligned elements, unless the
+    /// tensor is verbatim and takes any bytes.
     unsafe fn fill(&self, bytes: Range<usize>, to: *mut u8) -> Result<()> {
         // SAFETY: the caller's promise. Every byte is written before it is checked.
         unsafe {
-            if self.stored == self.encoding.scalar && !self.encoding.has_gaps {
+            if self.is_verbatim() {
                 self.tensor.source.read_raw(self.tensor.start + bytes.start as u64, to, bytes.len())?;
             } else {
                 let mut scratch = Default::default();

@@ -1,5 +1,6 @@
 //! Changes the precision of numbers as they are loaded.
 
+use crate::convert::{narrow_bf16, widen_bf16};
 use crate::reflect::Scalar;
 use half::{bf16, f16};
 
@@ -20,7 +21,7 @@ pub(super) fn is_possible(from: Scalar, to: Scalar) -> bool {
 pub(super) fn convert(from: Scalar, source: &[u8], to: Scalar, target: &mut [u8]) -> Result<(), i128> {
     match from {
         Scalar::F16 => floats(source, |bytes| f16::from_le_bytes(bytes).to_f32(), to, target),
-        Scalar::Bf16 => floats(source, |bytes| bf16::from_le_bytes(bytes).to_f32(), to, target),
+        Scalar::Bf16 => floats(source, |bytes| widen_bf16(bf16::from_le_bytes(bytes)), to, target),
         Scalar::F32 => floats(source, f32::from_le_bytes, to, target),
         Scalar::F64 if to == Scalar::F32 => {
             floats(source, |bytes| f64::from_le_bytes(bytes) as f32, to, target)
@@ -46,7 +47,7 @@ fn floats<const N: usize>(source: &[u8], read: impl Fn([u8; N]) -> f32, to: Scal
     let values = source.as_chunks().0.iter().map(|bytes| read(*bytes));
     match to {
         Scalar::F16 => write(values.map(|value| f16::from_f32(value).to_le_bytes()), target),
-        Scalar::Bf16 => write(values.map(|value| bf16::from_f32(value).to_le_bytes()), target),
+        Scalar::Bf16 => write(values.map(|value| narrow_bf16(value).to_le_bytes()), target),
         Scalar::F32 => write(values.map(f32::to_le_bytes), target),
         _ => write(values.map(|value| f64::from(value).to_le_bytes()), target),
     }

@@ -35,7 +35,7 @@ fn a_shaped_view_is_indexed_by_element_and_by_row() {
 }
 
 #[test]
-#[should_panic = "the index [0, 0, 3] is outside the shape [2, 2, 3]"]
+#[should_panic = "the index 3 is outside axis 2, whose length is 3"]
 fn an_index_does_not_run_into_the_next_row() {
     let _ = Buffer::from_value(&Host::new(), &volume()).unwrap().read().unwrap().cells[[0, 0, 3]];
 }

@@ -18,7 +18,9 @@ pub type ShapedRef<'a, T, const N: usize> = Shaped<&'a [T], N>;
 pub type ShapedMut<'a, T, const N: usize> = Shaped<&'a mut [T], N>;
 
 impl<T, S: Deref<Target = [T]>, const N: usize> Shaped<S, N> {
+    /// `S` is a reference to a slice, so its length stays what is checked here.
     pub(crate) fn new(elements: S, shape: [usize; N]) -> Self {
+        assert_eq!(shape.into_iter().try_fold(1, usize::checked_mul), Some(elements.len()));
         Self { elements, shape }
     }
 
@@ -84,17 +86,26 @@ impl<T, S: Deref<Target = [T]>, const N: usize> Shaped<S, N> {
         axes.try_fold(0, |position, (index, len)| (index < len).then(|| position * len + index))
     }
 
+    /// It is below the number of elements.
+    #[inline]
     #[track_caller]
     fn checked_position(&self, index: [usize; N]) -> usize {
-        let Some(position) = self.position(index) else { outside(index, self.shape) };
+        let mut position = 0;
+        for (axis, &len) in self.shape.iter().enumerate() {
+            if index[axis] >= len {
+                outside(axis, index[axis], len);
+            }
+            position = position * len + index[axis];
+        }
         position
     }
 }
 
+/// It takes no arrays: storing them for it would keep the caller's loop from being vectorised.
 #[cold]
 #[track_caller]
-fn outside<const N: usize>(index: [usize; N], shape: [usize; N]) -> ! {
-    panic!("the index {index:?} is outside the shape {shape:?}")
+fn outside(axis: usize, index: usize, len: usize) -> ! {
+    panic!("the index {index} is outside axis {axis}, whose length is {len}")
 }
 
 impl<T, S: DerefMut<Target = [T]>, const N: usize> Shaped<S, N> {
@@ -134,7 +145,9 @@ impl<T, S: Deref<Target = [T]>, const N: usize> Index<[usize; N]> for Shaped<S, 
 
     #[track_caller]
     fn index(&self, index: [usize; N]) -> &T {
-        &self.elements[self.checked_position(index)]
+        let position = self.checked_position(index);
+        // SAFETY: each index is inside its axis, and `new` checked the product of the axes.
+        unsafe { self.elements.get_unchecked(position) }
     }
 }
 
@@ -142,6 +155,7 @@ impl<T, S: DerefMut<Target = [T]>, const N: usize> IndexMut<[usize; N]> for Shap
     #[track_caller]
     fn index_mut(&mut self, index: [usize; N]) -> &mut T {
         let position = self.checked_position(index);
-        &mut self.elements[position]
+        // SAFETY: as in `index`.
+        unsafe { self.elements.get_unchecked_mut(position) }
     }
 }

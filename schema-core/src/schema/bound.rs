@@ -26,7 +26,9 @@ impl<S: Schema> BoundSchema<S> {
 
     #[inline]
     pub(crate) fn from_list(mut dims: impl Iterator<Item = usize>) -> Result<Self> {
-        Ok(Self { layout: Layout::new(S::DESCRIPTION, &mut dims)?, schema: PhantomData })
+        let mut bound = Self { layout: Layout::unplaced(S::DESCRIPTION), schema: PhantomData };
+        bound.layout.place(&mut dims)?;
+        Ok(bound)
     }
 
     /// The dims that it was bound to.

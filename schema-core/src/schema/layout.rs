@@ -7,13 +7,16 @@ use crate::{Error, Result};
 use smallvec::SmallVec;
 use std::ops::Range;
 
+/// A schema with up to this many fields, and no nested one, is bound without allocating.
+const INLINE: usize = 8;
+
 /// A schema with its offsets computed, apart from its Rust type.
 #[derive(Clone, Debug)]
 pub struct Layout {
     description: &'static Description,
     size: usize,
     /// One for each field, as declared.
-    spans: SmallVec<[Span; 8]>,
+    spans: SmallVec<[Span; INLINE]>,
     nested: Vec<Layout>,
 }
 
@@ -26,26 +29,34 @@ struct Span {
 }
 
 impl Layout {
-    /// Takes one value of `dims` for each length field, those of nested schemas included.
-    pub(crate) fn new(
-        description: &'static Description,
-        dims: &mut impl Iterator<Item = usize>,
-    ) -> Result<Self> {
-        let mut layout = Self { description, size: 0, spans: SmallVec::new(), nested: Vec::new() };
-        if let Form::Element(ty) = description.form {
-            let span = |m: &Member| Span { start: m.offset, end: m.offset + m.ty.size, number: 0 };
-            layout.spans.extend(ty.members().iter().map(span));
-            layout.size = ty.size;
-        } else {
-            layout.take_dims(dims)?;
-            layout.place_fields().map_err(|(index, why)| layout.explain(index, why))?;
-        }
-        Ok(layout)
+    /// A layout that is still to be [placed](Self::place). That is a step of its own, since moving a
+    /// layout out of a `Result` costs as much as computing it.
+    #[inline]
+    pub(super) fn unplaced(description: &'static Description) -> Self {
+        let spans = match description.fields().len() {
+            len @ ..=INLINE => SmallVec::from_buf_and_len([Span::default(); INLINE], len),
+            len => SmallVec::from_elem(Span::default(), len),
+        };
+        Self { description, size: 0, spans, nested: Vec::new() }
     }
 
+    /// Takes one value of `dims` for each length field, those of nested schemas included.
+    pub(super) fn place(&mut self, dims: &mut impl Iterator<Item = usize>) -> Result<()> {
+        if let Form::Element(ty) = self.description.form {
+            let span = |m: &Member| Span { start: m.offset, end: m.offset + m.ty.size, number: 0 };
+            self.spans.extend(ty.members().iter().map(span));
+            self.size = ty.size;
+            return Ok(());
+        }
+        self.take_dims(dims)?;
+        self.place_fields().map_err(|(index, why)| self.explain(index, why))
+    }
+
+    #[inline]
     fn take_dims(&mut self, dims: &mut impl Iterator<Item = usize>) -> Result<()> {
-        for (index, field) in self.description.fields().iter().enumerate() {
-            let number = match field.role {
+        let fields = self.description.fields();
+        for (index, (field, span)) in fields.iter().zip(&mut self.spans).enumerate() {
+            span.number = match field.role {
                 Role::Length(scalar) => {
                     let value = dims.next().unwrap_or(0);
                     if value as u64 > scalar.max() {
@@ -55,12 +66,13 @@ impl Layout {
                     value
                 }
                 Role::Nested(inner) => {
-                    self.nested.push(Self::new(inner, dims)?);
+                    let mut nested = Self::unplaced(inner);
+                    nested.place(dims)?;
+                    self.nested.push(nested);
                     self.nested.len() - 1
                 }
                 Role::Fixed(_) | Role::Array(..) | Role::Columns(..) => 0,
             };
-            self.spans.push(Span { number, ..Span::default() });
         }
         Ok(())
     }

@@ -1,7 +1,6 @@
 //! Wrong values, and what kernels leave behind.
 
-use crate::accelerators::{each_accelerator, each_opencl};
-use crate::{Csr, CsrDims, csr, kernel, refusal};
+use crate::{Csr, CsrDims, csr, each_accelerator, each_opencl, kernel, refusal};
 use bufschema::prelude::*;
 
 #[test]

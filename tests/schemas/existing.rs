@@ -1,6 +1,6 @@
 //! `existing` checks a type that the source declares itself.
 
-use crate::{Csr, refusal};
+use crate::{Csr, device, refusal};
 use bufschema::opencl::Program;
 use bufschema::prelude::*;
 
@@ -41,7 +41,7 @@ const BODY: &str = "
     kernel void run(global body_t *b) { b->m = b->corners[1].v; }";
 
 fn build<S: Schema>(source: &str, c_name: &str) -> bufschema::Result<Program> {
-    OpenCl::new().unwrap().program(source).existing::<S>(c_name).option("-Werror").build()
+    device().program(source).existing::<S>(c_name).option("-Werror").build()
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn an_error_in_the_source_is_not_blamed_on_the_layout() {
 fn a_typedef_of_a_number_and_the_header_of_a_schema_are_checked() {
     let source =
         "typedef float real; typedef struct { uint rows, nnz; } good; typedef struct { uint nnz, rows; } bad;
-        kernel void run() {}";
+        kernel void run(int unused) {}";
     build::<f32>(source, "real").unwrap();
     build::<Csr>(source, "good").unwrap();
     assert!(refusal(build::<i32>(source, "real")).contains("`i32`"));

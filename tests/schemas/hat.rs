@@ -1,7 +1,6 @@
 //! The layouts of HAT's buffers, with no manual padding.
 
-use crate::accelerators::each_opencl;
-use crate::{kernel, offsets};
+use crate::{each_opencl, kernel, offsets};
 use bufschema::prelude::*;
 
 #[derive(Schema)]

@@ -1,6 +1,6 @@
 //! One header serves OpenCL C and the host's C.
 
-use crate::{Csr, csr, gcc};
+use crate::{Csr, csr, device, gcc};
 use bufschema::opencl::Declarations;
 use bufschema::prelude::*;
 
@@ -61,7 +61,7 @@ fn a_kernel_can_include_the_header_in_place_of_declare() {
     std::fs::write(folder.path().join("schemas.h"), header).unwrap();
     let source = "#include \"schemas.h\"
         kernel void run(global Csr *m) { Csr_column_mut(m)[0] = bf16_to_float(Csr_value(m)[4]); }";
-    let cl = OpenCl::new().unwrap();
+    let cl = device();
     let program = cl.program(source).include_dir(folder.path()).existing::<Csr>("Csr").option("-Werror");
     let mut m = Buffer::from_value(&cl, &csr()).unwrap();
     unsafe { program.build().unwrap().kernel("run").unwrap().launch(1, (&mut m,)) }.unwrap();

@@ -1,7 +1,6 @@
 //! The default layout, and the attributes that change it.
 
-use crate::accelerators::each_accelerator;
-use crate::{Csr, CsrDims, assert_edits, offsets};
+use crate::{Csr, CsrDims, assert_edits, each_accelerator, offsets};
 use bufschema::prelude::*;
 
 #[test]

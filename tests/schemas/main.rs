@@ -24,6 +24,21 @@ mod views;
 
 use bufschema::opencl::Kernel;
 use bufschema::prelude::*;
+use std::sync::{Arc, LazyLock};
+
+/// The device through each memory path. The tests share them, since a GPU's context is slow to make.
+fn each_opencl() -> Vec<OpenCl> {
+    static ALL: LazyLock<Vec<OpenCl>> = LazyLock::new(accelerators::each_opencl);
+    ALL.clone()
+}
+
+fn device() -> OpenCl {
+    each_opencl().remove(0)
+}
+
+fn each_accelerator() -> Vec<Arc<dyn Accelerator>> {
+    each_opencl().iter().map(Accelerator::handle).chain([Host::new().handle()]).collect()
+}
 
 #[derive(Schema, Clone, Debug, PartialEq)]
 struct Csr {
@@ -50,7 +65,7 @@ fn kernel<S: Schema>(cl: &OpenCl, source: &str) -> Kernel {
 /// Runs `body` once, with `m` pointing to `before`, and expects `after`, on each memory path.
 #[track_caller]
 fn assert_edits<S: Schema + PartialEq + std::fmt::Debug>(c_name: &str, before: &S, body: &str, after: &S) {
-    for cl in accelerators::each_opencl() {
+    for cl in each_opencl() {
         let run = kernel::<S>(&cl, &format!("kernel void run(global {c_name} *m) {{\n{body}\n}}"));
         let mut buffer = Buffer::from_value(&cl, before).unwrap();
         unsafe { run.launch(1, (&mut buffer,)) }.unwrap();

@@ -1,7 +1,6 @@
 //! C names: of generic instances, of namesakes, and of reserved words.
 
-use crate::accelerators::each_opencl;
-use crate::{assert_edits, refusal};
+use crate::{assert_edits, device, each_opencl, refusal};
 use bufschema::prelude::*;
 
 #[derive(Schema, Clone, Copy, Debug, PartialEq)]
@@ -62,7 +61,7 @@ point_in!(world, f32);
 
 #[test]
 fn namesakes_are_never_confused() {
-    let cl = OpenCl::new().unwrap();
+    let cl = device();
     let build =
         |source| cl.program(source).declare::<Pair<screen::Point>>().declare::<Pair<world::Point>>().build();
     let source = "kernel void run(global Pair_world_Point *to, screen_Point from) { to->_1._0 = from._0; }";

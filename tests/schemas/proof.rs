@@ -1,6 +1,6 @@
 //! A layout that the device's compiler does not share is an error, never a wrong result.
 
-use crate::refusal;
+use crate::{device, refusal};
 use bufschema::prelude::*;
 use bufschema::reflect::{Kind, Member, Name, Type};
 
@@ -24,8 +24,8 @@ packed!(Shifted { flag: u8, error: f32 });
 packed!(Cut { mass: f32, flag: u8 });
 
 fn build<S: Schema>() -> String {
-    let cl = OpenCl::new().unwrap();
-    let error = refusal(cl.program("kernel void run() {}").declare::<S>().build());
+    let cl = device();
+    let error = refusal(cl.program("kernel void run(int unused) {}").declare::<S>().build());
     assert!(error.contains(cl.name()), "{error}");
     error
 }

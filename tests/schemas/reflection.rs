@@ -1,7 +1,6 @@
 //! Walking a schema at run time, and printing it.
 
-use crate::accelerators::each_accelerator;
-use crate::{Csr, CsrDims, csr};
+use crate::{Csr, CsrDims, csr, each_accelerator};
 use bufschema::prelude::*;
 use bufschema::reflect::{Kind, Scalar};
 

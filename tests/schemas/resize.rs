@@ -1,7 +1,7 @@
 //! `resize` keeps each element at its indices.
 
-use crate::accelerators::{discrete, each_accelerator, each_opencl};
-use crate::{Csr, CsrDims, csr, kernel, refusal};
+use crate::accelerators::discrete;
+use crate::{Csr, CsrDims, csr, each_accelerator, each_opencl, kernel, refusal};
 use bufschema::prelude::*;
 
 #[test]

@@ -1,7 +1,6 @@
 //! Arrays with several axes, nested schemas, and records stored by field.
 
-use crate::accelerators::{each_accelerator, each_opencl};
-use crate::{Csr, CsrDims, assert_edits, csr, kernel, offsets};
+use crate::{Csr, CsrDims, assert_edits, csr, each_accelerator, each_opencl, kernel, offsets};
 use bufschema::prelude::*;
 
 #[derive(Schema, Clone, Debug, PartialEq)]

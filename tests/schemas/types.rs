@@ -1,7 +1,6 @@
 //! Each kind of element, from a kernel and back.
 
-use crate::accelerators::{each_accelerator, each_opencl};
-use crate::{assert_edits, kernel, offsets};
+use crate::{assert_edits, each_accelerator, each_opencl, kernel, offsets};
 use bufschema::prelude::*;
 
 #[test]

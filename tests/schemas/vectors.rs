@@ -1,15 +1,14 @@
 //! Vector types have OpenCL's layout and OpenCL's arithmetic.
 
-use crate::accelerators::each_opencl;
-use crate::{assert_edits, kernel};
+use crate::{assert_edits, device, each_opencl, kernel};
 use bufschema::prelude::*;
 
 macro_rules! every_vector {
     ($($lane:ident: $($name:ident)*;)*) => {
         #[test]
         fn every_vector_has_the_size_and_alignment_of_opencl() {
-            let cl = OpenCl::new().unwrap();
-            let mut program = cl.program("kernel void run() {}").option("-Werror");
+            let cl = device();
+            let mut program = cl.program("kernel void run(int unused) {}").option("-Werror");
             $(
                 for (layout, lanes) in [$((size_of::<$name>(), align_of::<$name>())),*].into_iter().zip([2, 4, 4, 8, 16]) {
                     assert_eq!(layout, (lanes * size_of::<$lane>(), lanes * size_of::<$lane>()));

@@ -1,7 +1,6 @@
 //! Views, parts and the owned form.
 
-use crate::accelerators::{each_accelerator, each_opencl};
-use crate::{Csr, CsrDims, CsrMut, assert_edits, csr, kernel};
+use crate::{Csr, CsrDims, CsrMut, assert_edits, csr, device, each_accelerator, each_opencl, kernel};
 use bufschema::prelude::*;
 
 #[test]
@@ -111,6 +110,6 @@ fn empty_arrays_and_empty_launches_work() {
 #[test]
 fn a_const_pointer_cannot_use_a_mutable_accessor() {
     let source = "kernel void run(global const Csr *m) {\n Csr_column_mut(m)[0] = 1; }";
-    let error = crate::refusal(OpenCl::new().unwrap().program(source).declare::<Csr>().build());
+    let error = crate::refusal(device().program(source).declare::<Csr>().build());
     assert!(error.contains(":2:") && (error.contains("read-only") || error.contains("const")), "{error}");
 }

@@ -72,8 +72,9 @@ fn dims(description: &'static Description, bytes: &[u8]) -> Result<Vec<usize>, S
             Role::Fixed(ty) => Some(ty.size),
             Role::Nested(inner) => {
                 found[step.index] = dims(inner, rest)?;
-                let layout = Layout::new(inner, &mut found[step.index].iter().copied());
-                Some(layout.map_err(|error| error.to_string())?.size())
+                let mut layout = Layout::unplaced(inner);
+                layout.place(&mut found[step.index].iter().copied()).map_err(|error| error.to_string())?;
+                Some(layout.size())
             }
             Role::Array(ty, _) | Role::Columns(ty, _) => {
                 let number = |index: usize| found[index].first().copied().unwrap_or(0);

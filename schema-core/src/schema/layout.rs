@@ -32,7 +32,7 @@ impl Layout {
     /// A layout that is still to be [placed](Self::place). That is a step of its own, since moving a
     /// layout out of a `Result` costs as much as computing it.
     #[inline]
-    pub(super) fn unplaced(description: &'static Description) -> Self {
+    pub(crate) fn unplaced(description: &'static Description) -> Self {
         let spans = match description.fields().len() {
             len @ ..=INLINE => SmallVec::from_buf_and_len([Span::default(); INLINE], len),
             len => SmallVec::from_elem(Span::default(), len),
@@ -41,7 +41,7 @@ impl Layout {
     }
 
     /// Takes one value of `dims` for each length field, those of nested schemas included.
-    pub(super) fn place(&mut self, dims: &mut impl Iterator<Item = usize>) -> Result<()> {
+    pub(crate) fn place(&mut self, dims: &mut impl Iterator<Item = usize>) -> Result<()> {
         if let Form::Element(ty) = self.description.form {
             let span = |m: &Member| Span { start: m.offset, end: m.offset + m.ty.size, number: 0 };
             self.spans.extend(ty.members().iter().map(span));

@@ -1,11 +1,11 @@
 //! Finds devices, and chooses one.
 
-use crate::driver::Status;
+use crate::driver::{Status, loader};
 use bufschema_core::reflect::Scalar;
 use bufschema_core::{Error, Result};
 use opencl3::device as cl;
 use opencl3::error_codes::{DLOPEN_RUNTIME_LOAD_FAILED, error_text};
-use opencl3::platform::{Platform, get_platforms};
+use opencl3::platform::Platform;
 use opencl3::types::cl_device_id;
 use std::cmp::Reverse;
 use std::fmt;
@@ -79,7 +79,7 @@ pub fn devices() -> Result<Vec<Device>> {
 
 fn discover() -> Result<Vec<Device>> {
     let none = |why: String| Error::NoDevice { reason: format!("{why}: {WHAT_TO_INSTALL}") };
-    let platforms = get_platforms().map_err(|error| match error.0 {
+    let platforms = loader::platforms().map_err(|error| match error.0 {
         DLOPEN_RUNTIME_LOAD_FAILED => none("no OpenCL library was found".into()),
         code => none(format!("no OpenCL driver was found ({})", error_text(code))),
     })?;
@@ -188,7 +188,7 @@ impl Device {
             largest_group_axes: std::array::from_fn(|axis| axes.get(axis).map_or(1, |&size| size.max(1))),
             largest_constant: size(raw.max_constant_buffer_size()?),
             largest_id: if raw.address_bits()? < 64 { u32::MAX as usize } else { usize::MAX },
-            // NVIDIA's adds the offset to the local id as signed 32-bit numbers.
+            // NVIDIA's keeps it in a signed 32-bit register. This leaves room for one more group.
             largest_offset: if raw.vendor_id()? == NVIDIA { (1 << 31) - 1024 } else { usize::MAX },
             sub_buffer_align: (raw.mem_base_addr_align()? as usize / 8).max(1),
             raw,

@@ -205,6 +205,18 @@ fn a_view_stays_valid_while_a_kernel_reads_its_buffer_twice() {
 }
 
 #[test]
+fn a_kernel_without_parameters_leaves_its_neighbours_checked() {
+    let source = "typedef uint word; kernel void idle() {} kernel void k(global word *x) { *x = 1; }";
+    let cl = OpenCl::new().unwrap();
+    let (program, mut x) = (cl.program(source).build().unwrap(), U32Array::create(&cl, 1).unwrap());
+    let [idle, k] = ["idle", "k"].map(|name| program.kernel(name).unwrap());
+    refused(unsafe { idle.launch(1, 1) }, &["takes 0"]);
+    refused(unsafe { k.launch(1, &mut F32Array::create(&cl, 1).unwrap()) }, &["global word *x", "u32"]);
+    unsafe { idle.launch(1, ()).and(k.launch(1, &mut x)) }.unwrap();
+    assert_eq!(x.to_vec().unwrap(), [1]);
+}
+
+#[test]
 fn empty_arrays_and_empty_launches_work() {
     for cl in each_opencl() {
         let (kernels, mut empty) = (basic(&cl), U32Array::create(&cl, 0).unwrap());

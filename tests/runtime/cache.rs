@@ -145,3 +145,16 @@ fn the_cache_can_be_turned_off() {
         assert_eq!([seven(&cl), seven(&cl)], [(7, false); 2]);
     });
 }
+
+#[test]
+fn programs_of_one_source_end_apart_when_pocl_has_no_cache() {
+    child::run(&[("POCL_KERNEL_CACHE", "0")], || {
+        let folder = tempfile::tempdir().unwrap();
+        let cl = cached_in(folder.path());
+        let program = cl.program(SOURCE).define("VALUE", 7).build().unwrap();
+        assert_eq!(seven(&cl), (7, !cl.device().platform.starts_with("Portable")));
+        let mut out = U32Array::create(&cl, 1).unwrap();
+        unsafe { program.kernel("k").unwrap().launch(1, &mut out) }.unwrap();
+        assert_eq!(out.to_vec().unwrap(), [7]);
+    });
+}

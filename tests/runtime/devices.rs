@@ -80,3 +80,11 @@ fn the_link_that_only_an_sdk_installs_is_not_needed() {
         format!("{}:{}", folder.path().display(), std::env::var("LD_LIBRARY_PATH").unwrap_or_default());
     child::start("plain", &[("LD_LIBRARY_PATH", &search)]).finish();
 }
+
+#[test]
+fn a_child_process_finds_the_same_devices() {
+    let found = format!("{:?}", Vec::from_iter(devices().unwrap().iter().map(Device::to_string)));
+    if let Some(printed) = child::run(&[], || println!("{found}")) {
+        assert!(printed.contains(&found), "{printed}");
+    }
+}

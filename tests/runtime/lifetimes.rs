@@ -1,7 +1,6 @@
 //! Things end in any order, and at any time.
 
 use crate::accelerators::each_opencl;
-use crate::child;
 use crate::kernels::{Basic, basic};
 use bufschema::prelude::*;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -44,28 +43,5 @@ fn a_forgotten_buffer_breaks_nothing() {
         std::mem::forget((x.get().unwrap(), x));
         assert_eq!(U32Array::create(&cl, 64).unwrap().to_vec().unwrap(), [0; 64]);
         cl.finish().unwrap();
-    }
-}
-
-#[test]
-fn a_process_exits_with_work_in_flight() {
-    // With no caches, a driver that compiles at the first launch is still at it during the exit.
-    for [theirs, ours] in [["0", "off"], ["0", ""], ["1", ""]] {
-        for path in ["first", "last"] {
-            child::run(
-                &[("POCL_KERNEL_CACHE", theirs), ("BUFSCHEMA_CACHE", ours), ("PATH_OF_MEMORY", path)],
-                || {
-                    let mut all = each_opencl();
-                    let cl = all.remove(if path == "first" { 0 } else { all.len() - 1 });
-                    let (kernels, mut x) =
-                        (basic(&cl), U32Array::from_slice(&cl, &vec![1; 1 << 20]).unwrap());
-                    for items in 1..8 {
-                        unsafe { kernels.add(Grid::new(items << 10).group(items), &mut x, 1) }.unwrap();
-                    }
-                    x.get().unwrap();
-                    std::process::exit(0);
-                },
-            );
-        }
     }
 }

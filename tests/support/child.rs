@@ -22,6 +22,8 @@ pub struct Running {
 
 /// Starts the calling test in a child, with these environment variables.
 pub fn start(role: &str, variables: &[(&str, &str)]) -> Running {
+    // While another test starts the OpenCL loader, the environment is not fit to inherit.
+    let _ = bufschema::opencl::devices();
     let output = tempfile::tempfile().unwrap();
     let child = Command::new(std::env::current_exe().unwrap())
         .args([std::thread::current().name().unwrap(), "--exact", "--nocapture"])

@@ -78,6 +78,10 @@ impl Event {
 }
 
 impl KernelHandle {
+    pub(crate) fn parameter_count(&self) -> Status<u32> {
+        kernel::get_kernel_info(self.0, kernel::CL_KERNEL_NUM_ARGS).map(u32::from)
+    }
+
     /// The most items that the driver promises to run in one of its groups.
     pub(crate) fn largest_group(&self, device: cl_device_id) -> Status<usize> {
         let info = kernel::get_kernel_work_group_info(self.0, device, kernel::CL_KERNEL_WORK_GROUP_SIZE)?;

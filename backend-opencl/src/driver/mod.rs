@@ -4,6 +4,7 @@
 //! this uses the plain functions that it re-exports, and its loader for the commands.
 
 mod handle;
+pub(crate) mod loader;
 
 pub(crate) use handle::{ContextHandle, Event, KernelHandle, Mem, ProgramHandle, Queue};
 

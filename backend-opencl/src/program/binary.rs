@@ -1,8 +1,8 @@
 //! Gets a compiled program with its signatures, from the cache or from the compiler.
 
 use super::cache::{Cache, Entry};
-use super::probe;
 use super::signature::Signature;
+use super::{log, probe};
 use crate::context::Context;
 use crate::driver::{self, KernelHandle, ProgramHandle, Status, during};
 use crate::queue::exit;
@@ -11,6 +11,9 @@ use opencl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS};
 use opencl3::program as cl;
 use std::ffi::CString;
 use std::ptr::null_mut;
+
+const READING: &str = "reading the signatures of a program's kernels";
+const KEEP_SIGNATURES: &str = "-cl-kernel-arg-info";
 
 /// Everything that a compiled program depends on, apart from the device.
 #[derive(Clone, Copy)]
@@ -29,8 +32,8 @@ impl<'a> Source<'a> {
         Self { text, options: "", is_whole: true, known_types: types }
     }
 
-    fn c_options(&self) -> Result<CString> {
-        CString::new(format!("-cl-kernel-arg-info {}", self.options).trim_end())
+    fn c_options(&self, extra: &str) -> Result<CString> {
+        CString::new(format!("{extra} {}", self.options).trim())
             .map_err(|_| Error::Source { reason: format!("the options {:?} have a NUL byte", self.options) })
     }
 }
@@ -46,16 +49,20 @@ impl Binary {
         let cache = context
             .cache
             .as_ref()
-            .filter(|_| source.is_whole)
+            .filter(|_| source.is_whole && Cache::suits(&context.device))
             .map(|cache| (cache, Cache::key(&context.device, source)));
         if let Some(Entry { signatures, binary }) = cache.and_then(|(cache, key)| cache.load(key)) {
-            match load(context, &binary, &source.c_options()?) {
+            match load(context, &binary, &source.c_options("")?) {
                 Ok(program) => return Ok(Self { program, signatures, was_cached: true }),
                 Err(code) => tracing::debug!(code, "the driver refused a cached program"),
             }
         }
-        let program = compile(context, source)?;
-        let mut signatures = signatures(&program)?;
+        let (program, mut signatures) = match compile(context, source, KEEP_SIGNATURES) {
+            Err(Error::Build { log, .. }) if log.contains("ptxas") => compile_apart(context, source)?,
+            outcome => {
+                outcome.and_then(|program| signatures(&program).map(|signatures| (program, signatures)))?
+            }
+        };
         probe::resolve(context, source, &mut signatures)?;
         if let Some((cache, key)) = cache
             && let Ok(binaries) = cl::get_program_info(program.raw(), cl::CL_PROGRAM_BINARIES)
@@ -79,10 +86,26 @@ pub(super) fn create_kernel(program: &ProgramHandle, name: &str) -> Result<Kerne
         .map_err(|code| driver::error(format!("creating the kernel `{name}`"), code))
 }
 
+/// NVIDIA's compiler writes invalid assembly if it must keep the signature of a kernel that has no
+/// parameters. So the signatures come from a second build, in which such kernels get one.
+fn compile_apart(context: &Context, source: &Source<'_>) -> Result<(ProgramHandle, Vec<Signature>)> {
+    let (program, mut bare) = (compile(context, source, "")?, Vec::new());
+    for name in kernel_names(&program)? {
+        if create_kernel(&program, &name)?.parameter_count().map_err(during(READING))? == 0 {
+            bare.push(name);
+        }
+    }
+    let macros = bare.iter().map(|name| format!("#define {name}(none) {name}(int bufschema_unused)\n"));
+    let text = macros.collect::<String>() + "#line 1\n" + source.text;
+    let mut signatures = signatures(&compile(context, &Source { text: &text, ..*source }, KEEP_SIGNATURES)?)?;
+    signatures.iter_mut().filter(|it| bare.contains(&it.name)).for_each(|it| it.parameters.clear());
+    Ok((program, signatures))
+}
+
 // The wrappers below take slices, but are only right for one source, one binary and one device.
 
-pub(super) fn compile(context: &Context, source: &Source<'_>) -> Result<ProgramHandle> {
-    let (device, options) = (&context.device, source.c_options()?);
+pub(super) fn compile(context: &Context, source: &Source<'_>, option: &str) -> Result<ProgramHandle> {
+    let (device, options) = (&context.device, source.c_options(option)?);
     // A length of 0 would mean that the text ends with a NUL.
     let text = if source.text.is_empty() { "\n" } else { source.text };
     let raw = cl::create_program_with_source(context.handle.raw(), &[text])
@@ -100,7 +123,7 @@ pub(super) fn compile(context: &Context, source: &Source<'_>) -> Result<ProgramH
         _ if code == CL_BUILD_PROGRAM_FAILURE || !log.trim().is_empty() => log,
         _ => return Err(driver::error("building a program", code)),
     };
-    Err(Error::Build { device: device.name.clone(), log: log.trim().into() })
+    Err(Error::Build { device: device.name.clone(), log: log::relocate(log.trim(), text) })
 }
 
 fn load(context: &Context, binary: &[u8], options: &CString) -> Status<ProgramHandle> {
@@ -112,13 +135,17 @@ fn load(context: &Context, binary: &[u8], options: &CString) -> Status<ProgramHa
     cl::build_program(program.raw(), &devices, options, None, null_mut()).map(|()| program)
 }
 
-fn signatures(program: &ProgramHandle) -> Result<Vec<Signature>> {
-    let explain = during("reading the signatures of a program's kernels");
-    if cl::get_program_info(program.raw(), cl::CL_PROGRAM_NUM_KERNELS).map_err(&explain)?.to_size() == 0 {
+fn kernel_names(program: &ProgramHandle) -> Result<Vec<String>> {
+    let info = |name| cl::get_program_info(program.raw(), name).map_err(during(READING));
+    if info(cl::CL_PROGRAM_NUM_KERNELS)?.to_size() == 0 {
         return Ok(Vec::new());
     }
-    let names =
-        String::from(cl::get_program_info(program.raw(), cl::CL_PROGRAM_KERNEL_NAMES).map_err(&explain)?);
-    let query = |name| Signature::query(name, &create_kernel(program, name)?).map_err(&explain);
-    names.split(';').map(str::trim).filter(|name| !name.is_empty()).map(query).collect()
+    let names = String::from(info(cl::CL_PROGRAM_KERNEL_NAMES)?);
+    Ok(names.split(';').map(str::trim).filter(|name| !name.is_empty()).map(String::from).collect())
+}
+
+fn signatures(program: &ProgramHandle) -> Result<Vec<Signature>> {
+    let query =
+        |name: &String| Signature::query(name, &create_kernel(program, name)?).map_err(during(READING));
+    kernel_names(program)?.iter().map(query).collect()
 }

@@ -4,6 +4,7 @@ pub(crate) mod binary;
 pub(crate) mod cache;
 mod define;
 pub(crate) mod include;
+mod log;
 mod probe;
 mod scan;
 pub(crate) mod signature;

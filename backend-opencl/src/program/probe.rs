@@ -59,7 +59,7 @@ fn ask(context: &Context, source: &Source<'_>, names: &[String]) -> Result<Vec<O
             writeln!(text, " __builtin_types_compatible_p({name}, {SAMPLER}) ? {} : 1000;", builtins.len());
     }
     text += "}\n";
-    let program = match binary::compile(context, &Source { text: &text, ..*source }) {
+    let program = match binary::compile(context, &Source { text: &text, ..*source }, "") {
         Err(Error::Build { .. }) if names.len() == 1 => return Ok(vec![None]),
         Err(Error::Build { .. }) => {
             let (front, back) = names.split_at(names.len() / 2);

@@ -49,7 +49,7 @@ impl Passing {
 
 impl Signature {
     pub(super) fn query(name: &str, kernel: &KernelHandle) -> Status<Self> {
-        let count = cl_uint::from(cl::get_kernel_info(kernel.raw(), cl::CL_KERNEL_NUM_ARGS)?);
+        let count = kernel.parameter_count()?;
         let parameters = (0..count).map(|index| Parameter::query(kernel, index)).collect::<Status<_>>()?;
         Ok(Self { name: name.into(), parameters })
     }

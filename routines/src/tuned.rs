@@ -10,7 +10,7 @@ use std::sync::Arc;
 pub(crate) const GROUP: usize = 256;
 
 /// The bytes of local memory that tuned kernels may count on.
-const LOCAL_MEMORY: usize = 32 << 10;
+pub(crate) const LOCAL_MEMORY: usize = 32 << 10;
 
 /// The kernels of a routine, and any scratch buffers. An accelerator has one value of each type.
 pub(crate) trait Kernels: Sized + Send + Sync + 'static {

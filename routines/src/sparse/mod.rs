@@ -3,6 +3,7 @@
 //! A routine checks offsets and indices where they are, on first use. The outcome, and what the
 //! tuned kernels plan from it, are memos of those arrays: a write to them brings a new check.
 
+mod blocks;
 mod check;
 mod flaw;
 mod portable;

@@ -1,5 +1,6 @@
 //! A matrix in the packing that suits repeated products.
 
+use super::blocks::Blocks;
 use super::slices::Slices;
 use super::{Csr, CsrDims, check, spmv};
 use crate::{Float, Result};
@@ -13,6 +14,8 @@ pub enum Packing {
     Diagonals,
     /// Neighbouring rows have nearby columns, so an entry is a value and 16 bits.
     NearColumns,
+    /// Columns are scattered, so a product first sorts the elements of `x` out to the entries.
+    ColumnBlocks,
     /// As in [`Csr`], since no other packing would be faster.
     Rows,
 }
@@ -20,6 +23,7 @@ pub enum Packing {
 enum Form<T: Float> {
     Diagonals(Slices<T, false>),
     NearColumns(Slices<T, true>),
+    ColumnBlocks(Box<Blocks<T>>),
     Rows(Buffer<Csr<T>>),
 }
 
@@ -38,7 +42,10 @@ impl<T: Float> PreparedCsr<T> {
         let (dims, longest) = (matrix.dims(), check::matrix("PreparedCsr::new", matrix)?);
         let form = match Self::slices(matrix, longest)? {
             Some(form) => form,
-            None => Form::Rows(matrix.copy_to(matrix.accelerator())?),
+            None => match Blocks::pack(matrix, longest)? {
+                Some(blocks) => Form::ColumnBlocks(Box::new(blocks)),
+                None => Form::Rows(matrix.copy_to(matrix.accelerator())?),
+            },
         };
         Ok(Self { dims, form })
     }
@@ -65,6 +72,7 @@ impl<T: Float> PreparedCsr<T> {
         match self.form {
             Form::Diagonals(_) => Packing::Diagonals,
             Form::NearColumns(_) => Packing::NearColumns,
+            Form::ColumnBlocks(_) => Packing::ColumnBlocks,
             Form::Rows(_) => Packing::Rows,
         }
     }
@@ -87,6 +95,8 @@ impl<T: Float> PreparedCsr<T> {
             Form::Diagonals(slices) => unsafe { slices.multiply((alpha, beta), x, y) },
             // SAFETY: the same.
             Form::NearColumns(slices) => unsafe { slices.multiply((alpha, beta), x, y) },
+            // SAFETY: the same.
+            Form::ColumnBlocks(blocks) => unsafe { blocks.multiply((alpha, beta), x, y) },
             Form::Rows(matrix) => spmv::spmv(alpha, matrix, x, beta, y),
         }
     }

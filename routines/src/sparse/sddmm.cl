@@ -1,5 +1,5 @@
 /* The entries that a team has in flight. */
-#define BATCH 4
+#define BATCH 2
 
 /* A team of `1 << shift` items takes `BATCH` neighbouring entries at a time, and each item every so
    many runs of `WIDTH` along the two dense rows of each. */

@@ -48,7 +48,7 @@ void pack(global const uint *restrict row_start, global const uint *restrict col
 }
 
 /* The packs that an item has in flight. */
-#define BATCH 2
+#define BATCH 4
 
 KERNEL multiply(global const uint *restrict start, global const uint *restrict head,
                 global const ushort *restrict deltas, global const T *restrict values, uint rows, float alpha,

@@ -1,5 +1,5 @@
 /* The rows of `b` that an item has in flight. */
-#define BATCH 4
+#define BATCH 2
 
 /* An item holds `WIDTH` neighbouring columns of the output, and a team of `1 << shift` items a
    stripe of them. The second axis of the grid runs over the stripes. */
@@ -47,7 +47,7 @@ KERNEL spmm(global const uint *restrict row_start, global const uint *restrict c
     bool is_continued = cuts_rows && row_start[tile.row] < tile.start;
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    /* A team takes a short piece alone. Long ones, and those of cut rows, wait for all teams. */
+    /* A team takes a short piece alone. Long ones wait for all the teams together. */
     uint longest = max(32u, 2 * (tile.end - tile.start) / teams);
     for (uint piece = team; piece < tile.rows + cuts_rows; piece += teams) {
         uint start = edge[piece], end = edge[piece + 1];
@@ -76,9 +76,13 @@ KERNEL spmm(global const uint *restrict row_start, global const uint *restrict c
         if (mine < n) accumulate(sum, entry, edge[piece] + team, edge[piece + 1], teams, b + mine, n);
         UNROLL for (uint j = 0; j < WIDTH; j++) partial[me * WIDTH + j] = sum[j];
         barrier(CLK_LOCAL_MEM_FENCE);
+        /* `partial` is a row for each team. Its columns are summed in two steps. */
+        float total = 0.0f;
+        UNROLL for (uint j = 0; j < WIDTH; j++) total += partial[j * GROUP + me];
+        partial[me] = total;
+        barrier(CLK_LOCAL_MEM_FENCE);
         if (me < WIDTH << shift && left + me < n) {
-            float total = 0.0f;
-            for (uint other = 0; other < teams; other++) total += partial[(other * WIDTH << shift) + me];
+            for (uint other = me + (WIDTH << shift); other < GROUP; other += WIDTH << shift) total += partial[other];
             if (piece == tile.rows) carry[TAIL(index) * n + left + me] = total;
             else if (piece == 0 && is_continued) carry[HEAD(index) * n + left + me] = total;
             else blend_into(alpha, total, beta, c + (size_t)(tile.row + piece) * n + left + me);

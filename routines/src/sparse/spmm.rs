@@ -32,7 +32,9 @@ pub fn spmm<T: Float, O: Float>(
     let Some(tuned) = tuned::find::<Tuned<T, O>>(a.accelerator())? else {
         return portable::spmm(alpha, a, (b.part(), n), beta, c.part_mut());
     };
-    let (width, tiles) = (load_width::<T>(n), tuned.tiler.tiles(a, longest)?);
+    // A narrow output takes narrow loads, since a team of one is slow on a long row.
+    let (width, tiles) =
+        (load_width::<T>(n).min(1 << (n / 4).max(1).ilog2()), tuned.tiler.tiles(a, longest)?);
     let (kernel, shift) = (tuned.kernels.get(width)?, (n / width).next_power_of_two().min(32).ilog2());
     let stripes = n.div_ceil(width << shift);
     let product = |carry: &mut F32Array, c: PartMut<'_, O>| {
@@ -46,7 +48,7 @@ pub fn spmm<T: Float, O: Float>(
         unsafe { kernel.launch(grid, arguments).map(drop) }
     };
     // SAFETY: they are the matrix's tiles, and `c` has `n` elements for each row.
-    unsafe { tuned.tiler.multiply((a, &tiles), (alpha, beta), (c.part_mut(), n), product) }
+    unsafe { tuned.tiler.multiply((a.parts().row_start, &tiles), (alpha, beta), (c.part_mut(), n), product) }
 }
 
 struct Tuned<T, O> {

@@ -85,6 +85,6 @@ impl<T: Float, O: Float> Tuned<T, O> {
             unsafe { self.by_tiles.launch(groups(tiles.count), arguments).map(drop) }
         };
         // SAFETY: they are the matrix's tiles, and `y` has an element for each row.
-        unsafe { self.tiler.multiply((a, &tiles), (alpha, beta), (y, 1), product) }
+        unsafe { self.tiler.multiply((row_start, &tiles), (alpha, beta), (y, 1), product) }
     }
 }

@@ -8,8 +8,8 @@ KERNEL spmv_tiles(global const uint *restrict row_start, global const uint *rest
     local BITS(float, ALIGN) runs_of_products[TILE / ALIGN];
     local ushort edge[TILE + 2];
     local float room[TEAM_ROOM];
-    uint me = get_local_id(0), index = get_group_id(0), tiles = get_num_groups(0);
-    Tile tile = tile_at(bounds, index);
+    uint me = get_local_id(0);
+    Tile tile = tile_at(bounds, get_group_id(0));
     uint base = tile.start / ALIGN * ALIGN;
 
     /* A run may reach into a neighbouring tile, but not past the matrix. */
@@ -38,27 +38,5 @@ KERNEL spmv_tiles(global const uint *restrict row_start, global const uint *rest
         runs_of_products[run * GROUP + me] = products.bits;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-
-    /* The largest teams that give each piece one. */
-    local const float *product = (local const float *)runs_of_products;
-    uint pieces = tile.rows + cuts_rows;
-    uint shift = clamp((int)clz(max(pieces, 1u) - 1) - (int)clz(GROUP - 1u), 0, 5);
-    uint lanes = 1u << shift, lane = me & (lanes - 1);
-    ROLLED for (uint first = 0; first < pieces; first += GROUP >> shift) {
-        uint piece = first + (me >> shift);
-        float sum = 0.0f;
-        if (piece < pieces) {
-            ROLLED for (uint k = edge[piece] + lane, end = edge[piece + 1]; k < end; k += 4 * lanes) {
-                float term[4];
-                UNROLL for (uint i = 0; i < 4; i++) term[i] = k + i * lanes < end ? product[k + i * lanes] : 0.0f;
-                sum += (term[0] + term[1]) + (term[2] + term[3]);
-            }
-        }
-        sum = team_sum(sum, lanes, room);
-        if (lane == 0 && piece < pieces) {
-            if (piece == tile.rows) carry[TAIL(index)] = sum;
-            else if (piece == 0 && is_continued) carry[HEAD(index)] = sum;
-            else blend_into(alpha, sum, beta, y + tile.row + piece);
-        }
-    }
+    sum_pieces(tile, (local const float *)runs_of_products, edge, room, cuts_rows, is_continued, carry, alpha, beta, y);
 }

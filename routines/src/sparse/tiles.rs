@@ -7,7 +7,7 @@ use super::program::{self, TILE, items};
 use super::{Csr, CsrDims};
 use crate::{Float, Result};
 use bufschema::opencl::{Kernel, OpenCl};
-use bufschema::{Buffer, F32Array, PartMut, U32Array};
+use bufschema::{Buffer, F32Array, Part, PartMut, U32Array};
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// If no row is longer, none is cut, and a product takes one launch.
@@ -24,7 +24,7 @@ pub(super) struct Tiler {
     cut: Kernel,
     fold: Kernel,
     join: Kernel,
-    compute_units: usize,
+    pub(super) compute_units: usize,
 }
 
 impl Tiler {
@@ -36,31 +36,39 @@ impl Tiler {
 
     /// The tiles of a checked matrix, whose longest row is given.
     pub(super) fn tiles<T: Float>(&self, matrix: &Buffer<Csr<T>>, longest: usize) -> Result<Arc<Tiles>> {
+        matrix.parts().row_start.memo(|| self.cut(matrix, longest, TILE))
+    }
+
+    /// New tiles, for a kernel that holds `capacity` entries.
+    pub(super) fn cut<T: Float>(
+        &self,
+        matrix: &Buffer<Csr<T>>,
+        longest: usize,
+        capacity: usize,
+    ) -> Result<Tiles> {
         let row_start = matrix.parts().row_start;
-        row_start.memo(|| {
-            let CsrDims { rows, nnz, .. } = matrix.dims();
-            let cuts_rows = longest > LONGEST_WHOLE_ROW;
-            let most = TILE - ALIGN - if cuts_rows { 0 } else { longest };
-            // A small matrix gets small tiles, so that it still fills the device.
-            let step = ((rows + nnz) / (4 * self.compute_units)).clamp(256, most);
-            let count = (rows + nnz).div_ceil(step);
-            let mut bounds = U32Array::create(matrix.accelerator(), 2 * (count + 1))?;
-            let arguments =
-                (row_start, rows as u32, step as u32, u32::from(!cuts_rows), count as u32, &mut bounds);
-            // SAFETY: it searches the `rows + 1` offsets, and writes `count + 1` pairs.
-            unsafe { self.cut.launch(items(count + 1), arguments)? };
-            let carry = Mutex::new(F32Array::create(matrix.accelerator(), 0)?);
-            Ok(Tiles { bounds, count, step, cuts_rows, folds: longest > 2 * FOLD * step, carry })
-        })
+        let CsrDims { rows, nnz, .. } = matrix.dims();
+        let cuts_rows = longest > LONGEST_WHOLE_ROW;
+        let most = capacity - ALIGN - if cuts_rows { 0 } else { longest };
+        // A small matrix gets small tiles, so that it still fills the device.
+        let step = ((rows + nnz) / (4 * self.compute_units)).clamp(256, most);
+        let count = (rows + nnz).div_ceil(step);
+        let mut bounds = U32Array::create(matrix.accelerator(), 2 * (count + 1))?;
+        let arguments =
+            (row_start, rows as u32, step as u32, u32::from(!cuts_rows), count as u32, &mut bounds);
+        // SAFETY: it searches the `rows + 1` offsets, and writes `count + 1` pairs.
+        unsafe { self.cut.launch(items(count + 1), arguments)? };
+        let carry = Mutex::new(F32Array::create(matrix.accelerator(), 0)?);
+        Ok(Tiles { bounds, count, step, cuts_rows, folds: longest > 2 * FOLD * step, carry })
     }
 
     /// Lets `product` work through the tiles, then finishes the rows of `out` that were cut.
     ///
     /// # Safety
-    /// `tiles` are those of `matrix`, and `out` has `width` elements for each of its rows.
-    pub(super) unsafe fn multiply<T: Float, O: Float>(
+    /// `tiles` are those of `row_start`, and `out` has `width` elements for each row.
+    pub(super) unsafe fn multiply<O: Float>(
         &self,
-        (matrix, tiles): (&Buffer<Csr<T>>, &Tiles),
+        (row_start, tiles): (Part<'_, u32>, &Tiles),
         (alpha, beta): (f32, f32),
         (mut out, width): (PartMut<'_, O>, usize),
         product: impl FnOnce(&mut F32Array, PartMut<'_, O>) -> bufschema::Result<()>,
@@ -69,7 +77,7 @@ impl Tiler {
         let mut carry = tiles.carry.lock().unwrap_or_else(PoisonError::into_inner);
         let needed = if cuts_rows { (2 * count + count / FOLD).saturating_mul(width) } else { 0 };
         if carry.len() < needed {
-            *carry = F32Array::create(matrix.accelerator(), needed)?;
+            *carry = F32Array::create(row_start.accelerator(), needed)?;
         }
         product(&mut carry, out.as_mut())?;
         if folds {
@@ -79,7 +87,7 @@ impl Tiler {
             };
         }
         if cuts_rows {
-            let (row_start, bounds) = (matrix.parts().row_start, &tiles.bounds);
+            let bounds = &tiles.bounds;
             let [tiles, step, folds, columns] = [count, step, folds.into(), width].map(|it| it as u32);
             let arguments = (row_start, bounds, tiles, step, folds, columns, &*carry, alpha, beta, out);
             // SAFETY: the caller's promise. A row ends in one tile, so one item writes each element.

@@ -6,7 +6,7 @@
 KERNEL gather(global const uint *restrict index, uint nnz, global const T *restrict y, global T *restrict value) {
     uint at[EACH];
     T found[EACH];
-    EACH_ENTRY(i, k, FIRST) at[i] = STREAM(uint, 1, index + k);
+    EACH_ENTRY(i, k, FIRST) at[i] = index[k];
     EACH_ENTRY(i, k, FIRST) found[i] = y[at[i]];
     EACH_ENTRY(i, k, FIRST) value[k] = found[i];
 }
@@ -16,6 +16,17 @@ KERNEL scatter(global const uint *restrict index, global const T *restrict value
     T found[EACH];
     EACH_ENTRY(i, k, FIRST) at[i] = index[k], found[i] = value[k];
     EACH_ENTRY(i, k, FIRST) y[at[i]] = found[i];
+}
+
+/* `axpby` with a `beta` of 1, which leaves the rest of `y` alone. */
+KERNEL axpy(global const uint *restrict index, global const T *restrict value, uint nnz, float alpha,
+            global O *restrict y) {
+    uint at[EACH];
+    T found[EACH];
+    O old[EACH];
+    EACH_ENTRY(i, k, FIRST) at[i] = index[k], found[i] = value[k];
+    EACH_ENTRY(i, k, FIRST) old[i] = y[at[i]];
+    EACH_ENTRY(i, k, FIRST) y[at[i]] = blend(alpha, widen(found[i]), 1.0f, old[i]);
 }
 
 /* Leaves one sum for each group. */
@@ -55,7 +66,7 @@ KERNEL find_spans(global const uint *index, uint nnz, uint spans, global uint *f
 #define RUNS (SPAN / GROUP / WIDTH)
 KERNEL axpby(global const uint *restrict index, global const T *restrict value, global const uint *restrict first,
              uint size, float alpha, float beta, global O *y) {
-    local float4 spread[SPAN / 4];
+    local BITS(float, WIDTH) spread[SPAN / WIDTH];
     local float *addend = (local float *)spread;
     uint me = get_local_id(0), base = get_group_id(0) * SPAN;
     uint start = first[get_group_id(0)], nnz = first[get_group_id(0) + 1];
@@ -66,23 +77,23 @@ KERNEL axpby(global const uint *restrict index, global const T *restrict value, 
         if (is_whole && beta != 0.0f) run[r].bits = LOAD(O, WIDTH, y + base + (r * GROUP + me) * WIDTH);
     }
     /* Adding -0 changes nothing, not even the sign of a zero. */
-    UNROLL for (uint i = 0; i < SPAN / 4; i += GROUP) spread[i + me] = -0.0f;
+    UNROLL for (uint r = 0; r < RUNS; r++) spread[r * GROUP + me] = as_uint(-0.0f);
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (; start < nnz; start += GROUP * EACH) {
-        uint at[EACH];
-        T found[EACH];
+    ROLLED for (; start < nnz; start += GROUP * EACH) {
+        uint at[EACH] = {0};
+        T found[EACH] = {0};
         EACH_ENTRY(i, k, start) at[i] = index[k], found[i] = value[k];
         EACH_ENTRY(i, k, start) addend[at[i] - base] = alpha * widen(found[i]);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-#define UPDATED(old, i) NARROW(O, (beta == 0.0f ? 0.0f : beta * WIDEN(O, old)) + addend[i])
     if (is_whole) {
         UNROLL for (uint r = 0; r < RUNS; r++) {
-            uint at = (r * GROUP + me) * WIDTH;
-            UNROLL for (uint i = 0; i < WIDTH; i++) run[r].at[i] = UPDATED(run[r].at[i], at + i);
-            STORE(O, WIDTH, y + base + at) = run[r].bits;
+            RUN(float, WIDTH) add = {spread[r * GROUP + me]};
+            UNROLL for (uint i = 0; i < WIDTH; i++) run[r].at[i] = NARROW(O, fma(beta, WIDEN(O, run[r].at[i]), add.at[i]));
+            STORE(O, WIDTH, y + base + (r * GROUP + me) * WIDTH) = run[r].bits;
         }
     } else {
-        for (uint i = me; base + i < size; i += GROUP) y[base + i] = UPDATED(y[base + i], i);
+        ROLLED for (uint i = me; base + i < size; i += GROUP)
+            y[base + i] = NARROW(O, fma(beta, beta == 0.0f ? 0.0f : WIDEN(O, y[base + i]), addend[i]));
     }
 }

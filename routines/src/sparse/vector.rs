@@ -21,7 +21,7 @@ fn check_length<T: Float>(routine: &'static str, x: &Buffer<SparseVector<T>>, y:
 }
 
 /// `y = alpha * x + beta * y`, over all of `y`, rounded once. With a `beta` of 0, what `y` held is
-/// ignored. It is fastest when the indices rise.
+/// ignored. It is fastest when `beta` is 1 or the indices rise.
 ///
 /// # Errors
 /// The length of `y` is not the size of `x`, or an index is out of range or repeated.
@@ -35,6 +35,16 @@ pub fn axpby<'a, T: Float, O: Float>(
     check_length("axpby", x, y.len())?;
     let rises = check::distinct_indices("axpby", x)?;
     match tuned::find::<Tuned<T, O>>(x.accelerator())? {
+        Some(tuned) if beta == 1.0 => {
+            let (nnz, parts) = (x.dims().nnz, x.parts());
+            // SAFETY: the indices are in range and distinct.
+            unsafe {
+                tuned
+                    .axpy
+                    .launch(items(nnz.div_ceil(EACH)), (parts.index, parts.value, nnz as u32, alpha, y))?
+            };
+            Ok(())
+        }
         Some(tuned) if rises => tuned.axpby(alpha, x, beta, y),
         _ => portable::axpby(alpha, x, beta, y),
     }
@@ -106,6 +116,7 @@ fn total(sums: &[f32]) -> f32 {
 struct Tuned<T, O> {
     gather: Kernel,
     scatter: Kernel,
+    axpy: Kernel,
     spvv: Kernel,
     find_spans: Kernel,
     axpby: Kernel,
@@ -124,6 +135,7 @@ impl<T: Float, O: Float> Kernels for Tuned<T, O> {
         Ok(Self {
             gather: program.kernel("gather")?,
             scatter: program.kernel("scatter")?,
+            axpy: program.kernel("axpy")?,
             spvv: program.kernel("spvv")?,
             find_spans: program.kernel("find_spans")?,
             axpby: program.kernel("axpby")?,

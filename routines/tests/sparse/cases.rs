@@ -1,11 +1,17 @@
 //! Seeded inputs, and the reference that results are held to.
 
+use bufschema::prelude::*;
 use bufschema_routines::Float;
 use bufschema_routines::sparse::Csr;
 use fastrand::Rng;
 
 /// Pairs of alpha and beta.
 pub const SCALES: [(f32, f32); 2] = [(1.0, 0.0), (-0.75, 1.5)];
+
+/// What counts as a large matrix grows with this.
+pub fn compute_units(accelerator: &dyn Accelerator) -> usize {
+    accelerator.as_any().downcast_ref::<OpenCl>().map_or(1, |cl| cl.device().compute_units)
+}
 
 pub fn values<T: Float>(rng: &mut Rng, len: usize) -> Vec<T> {
     (0..len).map(|_| T::from_f32(2.0 * rng.f32() - 1.0)).collect()

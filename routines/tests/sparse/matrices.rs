@@ -2,7 +2,8 @@
 
 use crate::accelerators::each_accelerator;
 use crate::cases::{
-    SCALES, assert_close, assert_product, bits, entries, matrices, old_values, values, with_lengths,
+    SCALES, assert_close, assert_product, bits, compute_units, entries, matrices, old_values, values,
+    with_lengths,
 };
 use crate::with_each_type;
 use bufschema::prelude::*;
@@ -130,7 +131,7 @@ fn dense_matrices_may_have_any_width() {
 fn large_matrices_fill_whole_tiles() {
     for accelerator in each_accelerator() {
         let rng = &mut Rng::with_seed(3);
-        let units = accelerator.as_any().downcast_ref::<OpenCl>().map_or(1, |cl| cl.device().compute_units);
+        let units = compute_units(&accelerator);
         let uneven: Vec<_> =
             (0..1000 * units).map(|row| if row % 50 == 0 { 256 } else { rng.usize(..9) }).collect();
         let enormous = [vec![0; 5000], vec![300_000 + 8000 * units], uneven[..99].into()].concat();

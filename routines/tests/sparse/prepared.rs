@@ -1,15 +1,19 @@
 //! `PreparedCsr`.
 
 use crate::accelerators::each_accelerator;
-use crate::cases::{SCALES, assert_product, from_rows, matrices, old_values, values, with_lengths};
+use crate::cases::{
+    SCALES, assert_product, bits, compute_units, from_rows, matrices, old_values, values, with_lengths,
+};
 use crate::with_each_type;
 use bufschema::prelude::*;
 use bufschema_routines::Float;
 use bufschema_routines::sparse::{Csr, Packing, PreparedCsr};
 use fastrand::Rng;
 
-/// A matrix for each packing. The last slice of each is short.
-fn one_for_each_packing<T: Float>(rng: &mut Rng) -> [(Packing, Csr<T>); 3] {
+/// Matrices for each packing. Their last slices are short.
+fn one_for_each_packing<T: Float>(accelerator: &dyn Accelerator, rng: &mut Rng) -> [(Packing, Csr<T>); 5] {
+    let lengths: Vec<_> =
+        (0..4500 * compute_units(accelerator)).map(|row| [row % 8, 23][usize::from(row % 31 == 0)]).collect();
     let diagonals = |row: u32| {
         [-70, -2, -1, 0, 1, 2, 70, 90_000].into_iter().filter_map(move |it| row.checked_add_signed(it))
     };
@@ -18,6 +22,8 @@ fn one_for_each_packing<T: Float>(rng: &mut Rng) -> [(Packing, Csr<T>); 3] {
     [
         (Packing::Diagonals, from_rows(rng, 91_000, (0..333).map(|row| diagonals(row).collect()))),
         (Packing::NearColumns, from_rows(rng, 91_000, near)),
+        (Packing::ColumnBlocks, with_lengths(rng, 900_001, &lengths)),
+        (Packing::ColumnBlocks, with_lengths(rng, 1 << 20, &[&lengths[..], &[20_000], &[0; 6000]].concat())),
         (Packing::Rows, with_lengths(rng, 91_000, &[5, 2000, 0, 1])),
     ]
 }
@@ -28,23 +34,28 @@ fn check<T: Float, O: Float>(
     name: &str,
     matrix: &Csr<T>,
 ) -> Packing {
-    let prepared = PreparedCsr::new(&Buffer::from_value(accelerator, matrix).unwrap()).unwrap();
+    let a = Buffer::from_value(accelerator, matrix).unwrap();
+    let prepared = [(); 2].map(|()| PreparedCsr::new(&a).unwrap());
     let dense = values(rng, matrix.columns as usize);
     let x = Buffer::<Array<T>>::from_slice(accelerator, &dense).unwrap();
     for scales @ (alpha, beta) in SCALES {
         let old = old_values::<O>(rng, matrix.rows as usize, beta);
-        let mut y = Buffer::<Array<O>>::from_slice(accelerator, &old).unwrap();
-        prepared.spmv(alpha, &x, beta, &mut y).unwrap();
-        let case = format!("{name} as {prepared:?} on {accelerator:?}");
-        assert_product(&case, scales, matrix, (&dense, 1), &old, &y.to_vec().unwrap());
+        let [found, again] = prepared.each_ref().map(|prepared| {
+            let mut y = Buffer::<Array<O>>::from_slice(accelerator, &old).unwrap();
+            prepared.spmv(alpha, &x, beta, &mut y).unwrap();
+            y.to_vec().unwrap()
+        });
+        assert_eq!(bits(&found), bits(&again));
+        let case = format!("{name} as {:?} on {accelerator:?}", prepared[0]);
+        assert_product(&case, scales, matrix, (&dense, 1), &old, &found);
     }
-    prepared.packing()
+    prepared[0].packing()
 }
 
 #[test]
 fn each_packing_is_picked_and_agrees_with_the_reference() {
     fn test<T: Float, O: Float>(accelerator: &dyn Accelerator, rng: &mut Rng) {
-        for (packing, matrix) in one_for_each_packing::<T>(rng) {
+        for (packing, matrix) in one_for_each_packing::<T>(accelerator, rng) {
             let expected = if accelerator.as_any().is::<Host>() { Packing::Rows } else { packing };
             assert_eq!(check::<T, O>(accelerator, rng, "a regular matrix", &matrix), expected);
         }
@@ -71,7 +82,7 @@ fn awkward_matrices_can_be_prepared() {
 #[test]
 fn padding_never_meets_an_infinity() {
     for accelerator in each_accelerator() {
-        for (_, matrix) in one_for_each_packing::<bf16>(&mut Rng::with_seed(2)) {
+        for (_, matrix) in one_for_each_packing::<bf16>(&accelerator, &mut Rng::with_seed(2)) {
             let mut dense = vec![bf16::INFINITY; matrix.columns as usize];
             let first_rows = &matrix.column[..matrix.row_start[3] as usize];
             first_rows.iter().for_each(|&column| dense[column as usize] = bf16::ONE);
@@ -87,7 +98,7 @@ fn padding_never_meets_an_infinity() {
 fn later_changes_to_the_matrix_do_not_reach_it() {
     for accelerator in each_accelerator() {
         let rng = &mut Rng::with_seed(3);
-        for (_, matrix) in one_for_each_packing::<bf16>(rng) {
+        for (_, matrix) in one_for_each_packing::<bf16>(&accelerator, rng) {
             let mut a = Buffer::from_value(&accelerator, &matrix).unwrap();
             let prepared = PreparedCsr::new(&a).unwrap();
             a.parts_mut().column.fill(u32::MAX).unwrap();

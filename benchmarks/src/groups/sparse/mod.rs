@@ -38,6 +38,11 @@ impl Arena {
         if self.cl.device().kind == opencl::DeviceKind::Gpu { 1 } else { 512 }
     }
 
+    /// cuSPARSE with its copy of the inputs, if it runs here.
+    fn upload<D>(&self, copy: impl FnOnce() -> Result<D>) -> Result<Option<(Cusparse, D)>> {
+        self.cusparse.map(|cusparse| Ok((cusparse, copy()?))).transpose()
+    }
+
     /// The time of one call of ours, and of one of cuSPARSE's.
     fn race(&self, mut ours: impl FnMut() -> Result<()>, theirs: Option<&mut Call<'_>>) -> Result<Times> {
         let ours = &mut || queue(&mut ours, || Ok(self.cl.finish()?));

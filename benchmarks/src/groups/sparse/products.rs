@@ -1,4 +1,4 @@
-//! `spmm` and `sddmm`, in bf16 throughout.
+//! `spmm` in bf16, and `sddmm` in f16, since cuSPARSE's refuses a bf16 output.
 
 use super::inputs::{self, Pattern};
 use super::{Arena, fastest};
@@ -21,9 +21,11 @@ const CASES: [(Pattern, usize, usize); 6] = [
 
 pub fn run(table: &mut Table) -> Result<()> {
     let arena = Arena::new()?;
-    CASES
-        .into_iter()
-        .try_for_each(|(pattern, rows, width)| compare(table, &arena, pattern, rows / arena.shrink(), width))
+    for (pattern, rows, width) in CASES {
+        compare_spmm(table, &arena, pattern, rows / arena.shrink(), width)?;
+        compare_sddmm(table, &arena, pattern, rows / arena.shrink(), width)?;
+    }
+    Ok(())
 }
 
 /// cuSPARSE may round the sum of a long row more than once, so it is held to a norm.
@@ -34,42 +36,47 @@ fn is_close(found: &[bf16], expected: &[bf16]) -> bool {
     error <= size / 128.0
 }
 
-fn compare(table: &mut Table, arena: &Arena, pattern: Pattern, rows: usize, width: usize) -> Result<()> {
-    let (cl, matrix) = (&arena.cl, pattern.matrix::<bf16>(rows));
-    let [left, right] = [2, 3].map(|seed| inputs::values::<bf16>(rows * width, seed));
-    let upload = |cusparse| {
-        anyhow::Ok((
-            cusparse,
-            Sparse::matrix(&matrix)?,
-            Memory::from_slice(&left)?,
-            Memory::from_slice(&right)?,
-        ))
-    };
-    let their_data = arena.cusparse.map(upload).transpose()?;
-    let mut m = Buffer::from_value(cl, &matrix)?;
-    let (mut a, b) =
-        (Array2::from_slice(cl, [rows, width], &left)?, Array2::from_slice(cl, [rows, width], &right)?);
-    let name = format!("{}, width {width}", pattern.describe(&matrix));
-
-    // Each routine takes what the one before it left: `a = m * b`, then `m = a * transpose(b)`.
+fn compare_spmm(table: &mut Table, arena: &Arena, pattern: Pattern, rows: usize, width: usize) -> Result<()> {
+    let (cl, matrix, dense) = (&arena.cl, pattern.matrix::<bf16>(rows), inputs::values(rows * width, 2));
+    let their_data = arena.upload(|| {
+        Ok((Sparse::matrix(&matrix)?, Memory::from_slice(&dense)?, Memory::zeros(dense.len())?))
+    })?;
     let mut theirs = (their_data.as_ref())
-        .map(|(cusparse, m, a, b)| fastest(&SPMM_ALGORITHMS, |algorithm| cusparse.spmm(algorithm, m, b, a)))
+        .map(|(cusparse, (a, b, c))| fastest(&SPMM_ALGORITHMS, |algorithm| cusparse.spmm(algorithm, a, b, c)))
         .transpose()?;
-    let times = arena.race(|| Ok(spmm(1.0, &m, &b, 0.0, &mut a)?), theirs.as_mut())?;
-    let product: Vec<bf16> = inputs::product(&matrix, &right, width);
-    ensure!(a.to_vec()? == product, "spmm is wrong");
-    if let Some((_, _, a, _)) = &their_data {
-        ensure!(is_close(&a.to_vec()?, &product), "cuSPARSE's spmm is wrong");
+    let (a, b) = (Buffer::from_value(cl, &matrix)?, Array2::from_slice(cl, [rows, width], &dense)?);
+    let mut c = Array2::<bf16>::create(cl, [rows, width])?;
+    let times = arena.race(|| Ok(spmm(1.0, &a, &b, 0.0, &mut c)?), theirs.as_mut())?;
+    let expected = inputs::product(&matrix, &dense, width);
+    ensure!(c.to_vec()? == expected, "spmm is wrong");
+    if let Some((_, (.., c))) = &their_data {
+        ensure!(is_close(&c.to_vec()?, &expected), "cuSPARSE's spmm is wrong");
     }
-    arena.add(table, times.row(format!("`spmm`, {name}"), None));
+    arena.add(table, times.row(format!("bf16 `spmm`, {}, width {width}", pattern.describe(&matrix)), None));
+    Ok(())
+}
 
-    let mut theirs = their_data.as_ref().map(|(cusparse, m, a, b)| cusparse.sddmm(a, b, m)).transpose()?;
-    let times = arena.race(|| Ok(sddmm(1.0, &a, &b, 0.0, &mut m)?), theirs.as_mut())?;
-    let sampled = inputs::sampled(&matrix, &product, &right, width);
-    ensure!(m.read_field(Csr::VALUE)? == sampled, "sddmm is wrong");
-    if let Some((_, m, ..)) = &their_data {
-        ensure!(is_close(&m.value.to_vec()?, &sampled), "cuSPARSE's sddmm is wrong");
+fn compare_sddmm(
+    table: &mut Table,
+    arena: &Arena,
+    pattern: Pattern,
+    rows: usize,
+    width: usize,
+) -> Result<()> {
+    let (cl, matrix) = (&arena.cl, pattern.matrix::<f16>(rows));
+    let [left, right] = [2, 3].map(|seed| inputs::values::<f16>(rows * width, seed));
+    let their_data = arena
+        .upload(|| Ok((Memory::from_slice(&left)?, Memory::from_slice(&right)?, Sparse::matrix(&matrix)?)))?;
+    let mut theirs = their_data.as_ref().map(|(cusparse, (a, b, c))| cusparse.sddmm(a, b, c)).transpose()?;
+    let (a, b) =
+        (Array2::from_slice(cl, [rows, width], &left)?, Array2::from_slice(cl, [rows, width], &right)?);
+    let mut c = Buffer::from_value(cl, &matrix)?;
+    let times = arena.race(|| Ok(sddmm(1.0, &a, &b, 0.0, &mut c)?), theirs.as_mut())?;
+    let expected = inputs::sampled(&matrix, &left, &right, width);
+    ensure!(c.read_field(Csr::VALUE)? == expected, "sddmm is wrong");
+    if let Some((_, (.., c))) = &their_data {
+        ensure!(c.value.to_vec()? == expected, "cuSPARSE's sddmm is wrong");
     }
-    arena.add(table, times.row("… `sddmm`".into(), None));
+    arena.add(table, times.row("… f16 `sddmm`".into(), None));
     Ok(())
 }

@@ -60,10 +60,10 @@ fn compare<T: Float + DataType>(
 ) -> Result<Times> {
     let (cl, matrix, dense) = (&arena.cl, pattern.matrix::<T>(rows), inputs::values::<T>(rows, 2));
     let expected: Vec<f32> = inputs::product(&matrix, &dense, 1);
-    let upload =
-        |_| anyhow::Ok((Sparse::matrix(&matrix)?, Memory::from_slice(&dense)?, Memory::<f32>::zeros(rows)?));
-    let their_data = arena.cusparse.map(upload).transpose()?;
-    let mut theirs = (arena.cusparse.zip(their_data.as_ref()))
+    let their_data = arena.upload(|| {
+        Ok((Sparse::matrix(&matrix)?, Memory::from_slice(&dense)?, Memory::<f32>::zeros(rows)?))
+    })?;
+    let mut theirs = (their_data.as_ref())
         .map(|(cusparse, (a, x, y))| fastest(&SPMV_ALGORITHMS, |algorithm| cusparse.spmv(algorithm, a, x, y)))
         .transpose()?;
 
@@ -71,7 +71,7 @@ fn compare<T: Float + DataType>(
     let mut y = F32Array::create(cl, rows)?;
     let plain = arena.race(|| Ok(spmv(1.0, &a, &x, 0.0, &mut y)?), theirs.as_mut())?;
     ensure!(y.to_vec()? == expected, "the plain product is wrong");
-    if let Some((.., y)) = &their_data {
+    if let Some((_, (.., y))) = &their_data {
         ensure!(y.to_vec()? == expected, "cuSPARSE's product is wrong");
     }
     let name = format!("{}, {}", T::TYPE, pattern.describe(&matrix));

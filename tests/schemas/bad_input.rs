@@ -148,3 +148,40 @@ fn a_scribbled_length_does_not_reach_the_host() {
         assert_eq!(m.read().unwrap().column, [0, 2, 0, 1, 2, 0]);
     }
 }
+
+#[test]
+fn a_large_array_is_checked_to_its_end_and_its_first_bad_tag_is_named() {
+    #[derive(Schema, Clone, Copy, Debug, PartialEq)]
+    #[repr(i16)]
+    enum Phase {
+        Solid,
+        Liquid,
+    }
+
+    #[derive(Schema, Clone, Copy, Debug, PartialEq)]
+    #[repr(C)]
+    struct Cell {
+        heat: f32,
+        walls: [bool; 2],
+        phase: Phase,
+    }
+
+    const LEN: usize = 1_000_003;
+    let source = "kernel void run(global Cell *cells, uint at, short phase) {
+        cells[at].walls[1] = 4;
+        cells[at].phase = phase;
+    }";
+    for cl in each_opencl() {
+        let (run, mut cells) =
+            (kernel::<Cell>(&cl, source), Buffer::<Array<Cell>>::create(&cl, LEN).unwrap());
+        unsafe { run.launch(1, (&mut cells, LEN as u32 - 1, 1i16)) }.unwrap();
+        assert_eq!(cells.read().unwrap().array[0].phase, Phase::Solid);
+        let last = cells.read().unwrap().array[LEN - 1];
+        assert_eq!((last.walls.map(u8::from), last.phase), ([0, 1], Phase::Liquid));
+        for (at, tag) in [(999_999u32, 2i16), (700_001, -1), (2047, 256)] {
+            unsafe { run.launch(1, (&mut cells, at, tag)) }.unwrap();
+            let error = refusal(cells.read());
+            assert!(error.contains(&format!("array[{at}].phase` holds the tag {tag},")), "{error}");
+        }
+    }
+}

@@ -110,3 +110,21 @@ fn a_layout_takes_no_memory_of_its_size() {
     let bound = Array::<f32>::bind(ArrayDims { length: 600_000_000 }).unwrap();
     assert_eq!(bound.size(), 2_400_000_512);
 }
+
+#[test]
+fn a_long_array_of_enums_exports_each_variant() {
+    #[derive(Schema, Clone, Copy)]
+    #[repr(u8)]
+    #[allow(dead_code, reason = "only the export reads it")]
+    enum Cell {
+        Narrow(u8),
+        Wide(u16),
+    }
+
+    let cell = |index: u16| if index % 3 == 0 { Cell::Narrow(7) } else { Cell::Wide(index) };
+    let bytes =
+        |index: u16| if index % 3 == 0 { [0, 7, 0, 0] } else { [1, 0, index as u8, (index >> 8) as u8] };
+    let cells =
+        Buffer::<Array<Cell>>::from_slice(&Host::new(), &Vec::from_iter((0..10_000).map(cell))).unwrap();
+    assert!(cells.to_bytes().unwrap()[512..] == Vec::from_iter((0..10_000).flat_map(bytes)));
+}

@@ -68,6 +68,7 @@ pub fn run(table: &mut Table) -> Result<()> {
         let theirs = |i| PeerPadded { mass: 1.0, position: Vec3([i as f32; 3]), velocity: Vec3([2.0; 3]) };
         owned_form(table, &cl, "padded records of 48 bytes", len, target, (ours, theirs))?;
     }
+    other_forms(table, &cl)?;
     bind(table, &cl)?;
     views(table, &cl)
 }
@@ -142,6 +143,63 @@ fn owned_form<Ours: Element + PartialEq, Theirs: ShaderSize + WriteInto + Create
             cl.name(),
             Row::new(format!("`{direction}`, {len} {what}"), ours).peer("encase + ocl", theirs, target),
         );
+    }
+    Ok(())
+}
+
+#[derive(Schema, Clone, Copy, PartialEq)]
+#[repr(u8)]
+enum Phase {
+    Solid,
+    Liquid,
+}
+
+/// As large as [`Plain`], but the host must check what a kernel leaves in it.
+#[derive(Schema, Clone, Copy, PartialEq)]
+#[repr(C)]
+struct Checked {
+    position: [f32; 4],
+    alive: bool,
+    phase: Phase,
+}
+
+#[derive(Schema, PartialEq)]
+struct ByField {
+    #[schema(soa)]
+    records: Vec<Plain>,
+}
+
+/// What `encase` cannot hold, against plain records of the same size.
+fn other_forms(table: &mut Table, cl: &OpenCl) -> Result<()> {
+    const LEN: usize = 4_000_000;
+    fn round_trip<S: Schema>(idle: &opencl::Kernel, cl: &OpenCl, value: &S) -> Result<S> {
+        let mut buffer = Buffer::from_value(cl, value)?;
+        unsafe { idle.launch(1, (&mut buffer,)) }?;
+        Ok(buffer.to_value()?)
+    }
+
+    let idle = &cl.program("kernel void idle(global void *data) {}").build()?.kernel("idle")?;
+    let record = |i| Plain { x: i as f32, y: 1.0, z: 2.0, mass: 3.0, id: i as u32 };
+    let checked = |i| Checked {
+        position: [i as f32; 4],
+        alive: i % 3 == 0,
+        phase: [Phase::Solid, Phase::Liquid][i % 2],
+    };
+    let plain = Array { length: LEN as u64, array: (0..LEN).map(record).collect() };
+    let checked = Array { length: LEN as u64, array: (0..LEN).map(checked).collect() };
+    let by_field = ByField { records: plain.array.clone() };
+    ensure!(
+        round_trip(idle, cl, &checked)? == checked && round_trip(idle, cl, &by_field)? == by_field,
+        "wrong records"
+    );
+    let [plain, checked, by_field] = race([
+        &mut || round_trip(idle, cl, &plain).map(drop),
+        &mut || round_trip(idle, cl, &checked).map(drop),
+        &mut || round_trip(idle, cl, &by_field).map(drop),
+    ])?;
+    for (what, time) in [("with a `bool` and an enum", checked), ("stored by field", by_field)] {
+        let row = Row::new(format!("there and back, {LEN} records {what}"), time);
+        table.add(cl.name(), row.limit("plain records", plain, None));
     }
     Ok(())
 }

@@ -1,9 +1,13 @@
 //! Reads raw values by their [`Type`]: to validate, export and print them. Padding is never read.
 
+use super::screen::{Run, are_valid};
 use super::{Kind, Member, Scalar, Type, Variant};
 use crate::Error;
 use crate::reflect::Leaf;
+use crate::storage::parallel::{self, Pointer};
 use std::fmt::{self, Debug};
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 /// An enum whose tag is that of no variant.
 pub(crate) struct BadTag {
@@ -102,24 +106,36 @@ pub(crate) unsafe fn sanitize(ty: &'static Type, at: *mut u8) -> Result<(), BadT
 pub(crate) unsafe fn sanitize_array(
     element: &'static Type,
     start: *mut u8,
-    indices: std::ops::Range<usize>,
+    indices: Range<usize>,
 ) -> Result<(), BadTag> {
-    if matches!(element.kind, Kind::Scalar(Scalar::Bool)) {
-        // SAFETY: the caller's promise; a `bool` has no padding.
-        let bytes = unsafe { std::slice::from_raw_parts(start.add(indices.start), indices.len()) };
-        if bytes.iter().fold(0, |all, byte| all | byte) <= 1 {
-            return Ok(());
+    let (start, first) = (Pointer(start), Mutex::new(None::<(usize, BadTag)>));
+    parallel::split(indices.len(), element.size, |share| {
+        let mut found = None;
+        for block in blocks(indices.start + share.start..indices.start + share.end, element.size) {
+            let run =
+                Run { start: start.at(block.start * element.size), stride: element.size, count: block.len() };
+            // SAFETY: the caller's promise, and the shares are apart.
+            if unsafe { are_valid(element, run) } {
+                continue;
+            }
+            for index in block {
+                // SAFETY: as above.
+                if let Err(bad) = unsafe { sanitize(element, start.at(index * element.size)) } {
+                    found.get_or_insert((index, bad));
+                }
+            }
         }
-    }
-    let mut first = Ok(());
-    for index in indices {
-        // SAFETY: the caller's promise.
-        let this = unsafe { sanitize(element, start.add(index * element.size)) };
-        if first.is_ok() {
-            first = this.map_err(|bad| bad.inside(format_args!("[{index}]")));
-        }
-    }
-    first
+        let mut first = first.lock().unwrap_or_else(PoisonError::into_inner);
+        *first = first.take().into_iter().chain(found).min_by_key(|(index, _)| *index);
+    });
+    let first = first.into_inner().unwrap_or_else(PoisonError::into_inner);
+    first.map_or(Ok(()), |(index, bad)| Err(bad.inside(format_args!("[{index}]"))))
+}
+
+/// Cuts the indices of elements into blocks that stay in cache while each field is visited.
+fn blocks(indices: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
+    let (len, end) = (((16 << 10) / size).max(1), indices.end);
+    indices.step_by(len).map(move |first| first..end.min(first + len))
 }
 
 /// [`sanitize`], on a copy at `at` of these `bytes` of a leaf. It stops at a bad tag.
@@ -151,31 +167,44 @@ pub(crate) unsafe fn sanitize_run(
 /// # Safety
 /// `at` points to valid values of type `ty`, as many as `out` has room for.
 pub(crate) unsafe fn export(ty: &Type, at: *const u8, out: &mut [u8]) {
+    if !ty.padded {
+        // SAFETY: the caller's promise.
+        return unsafe { at.copy_to_nonoverlapping(out.as_mut_ptr(), out.len()) };
+    }
+    for block in blocks(0..out.len() / ty.size, ty.size) {
+        let offset = block.start * ty.size;
+        let run = Run { start: at, stride: ty.size, count: block.len() }.at(offset);
+        // SAFETY: the caller's promise, and the block is inside `out`.
+        unsafe { export_run(ty, run, out.as_mut_ptr().add(offset)) };
+    }
+}
+
+/// [`export`], one field at a time.
+///
+/// # Safety
+/// `run` has valid values of type `ty`, and `to` has room for as many at the same stride.
+unsafe fn export_run(ty: &Type, run: Run, to: *mut u8) {
     // SAFETY: every offset comes from `ty`, and only bytes that belong to a field are read.
     unsafe {
-        if !ty.padded {
-            return at.copy_to_nonoverlapping(out.as_mut_ptr(), out.len());
-        }
-        for (index, out) in out.chunks_exact_mut(ty.size).enumerate() {
-            let at = at.add(index * ty.size);
-            let members = match &ty.kind {
-                Kind::Vector(scalar, lanes) => {
-                    export(scalar.ty(), at, &mut out[..lanes * scalar.size()]);
-                    continue;
+        let copy = |size| {
+            parallel::copy_strided((run.start.cast_mut(), run.stride), (to, run.stride), size, run.count)
+        };
+        let part = |ty, run: Run, offset| export_run(ty, run.at(offset), to.add(offset));
+        match ty.kind {
+            _ if !ty.padded => copy(ty.size),
+            Kind::Vector(scalar, lanes) => copy(lanes * scalar.size()),
+            Kind::Array(element, len) => (0..len).for_each(|index| part(element, run, index * element.size)),
+            Kind::Enum(_, tag, variants) => {
+                copy(tag.size());
+                for start in (0..run.count).map(|index| index * run.stride) {
+                    for member in
+                        variant(tag, variants, run.start.add(start)).map_or(&[][..], |it| it.members)
+                    {
+                        part(member.ty, Run { count: 1, ..run }, start + member.offset);
+                    }
                 }
-                Kind::Array(element, _) => {
-                    export(element, at, out);
-                    continue;
-                }
-                Kind::Enum(_, tag, variants) => {
-                    export(tag.ty(), at, &mut out[..tag.size()]);
-                    variant(*tag, variants, at).map_or(&[][..], |variant| variant.members)
-                }
-                _ => ty.members(),
-            };
-            for Member { ty, offset, .. } in members {
-                export(ty, at.add(*offset), &mut out[*offset..][..ty.size]);
             }
+            _ => ty.members().iter().for_each(|member| part(member.ty, run, member.offset)),
         }
     }
 }

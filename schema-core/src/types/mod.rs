@@ -4,6 +4,7 @@ pub(crate) mod bytes;
 mod element;
 mod name;
 mod scalar;
+mod screen;
 pub mod vector;
 
 pub use element::{Element, Integer, Record, constant};

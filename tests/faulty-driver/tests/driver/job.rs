@@ -139,6 +139,8 @@ impl Job {
             }),
             cl.begin().put(&input.buffer).get(&large.buffer).get(&triples.buffer).end(),
             small.risk(add(0, 1024), added(0, 1024)),
+            small.buffer.get().and_then(pollster::block_on),
+            triples.step(|it| it.resize(ArrayDims { length: 9 }), |it| it.push(Triple([0; 3]))),
             cl.profile_info().map(drop),
         ]);
         outcomes

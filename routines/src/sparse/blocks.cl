@@ -32,7 +32,7 @@ KERNEL fill_cells(global const uint *column, global const T *value, global const
 /* A group's job is a block, and a range of its chunks. */
 KERNEL stage(global const uint *restrict jobs, global const ushort *restrict offset, global const T *restrict x,
              uint columns, global T *restrict staged) {
-    local BITS(T, CHUNK) runs_of_x[BLOCK / CHUNK];
+    local WORDS(T, CHUNK) runs_of_x[BLOCK / CHUNK];
     local T *block = (local T *)runs_of_x;
     global const uint *job = jobs + 3 * get_group_id(0);
     uint me = get_local_id(0), left = job[0] * BLOCK, end = job[2];
@@ -43,13 +43,13 @@ KERNEL stage(global const uint *restrict jobs, global const ushort *restrict off
         for (uint i = me; left + i < columns; i += GROUP) block[i] = x[left + i];
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    ROLLED for (uint first = job[1] + me; first < end; first += 2 * BATCH * GROUP) {
+    ROLLED (uint first = job[1] + me; first < end; first += 2 * BATCH * GROUP) {
         RUN(ushort, CHUNK) offsets[2 * BATCH];
-        UNROLL for (uint b = 0; b < 2 * BATCH; b++)
+        UNROLLED (uint b = 0; b < 2 * BATCH; b++)
             offsets[b].bits = STREAM(ushort, CHUNK, offset + (size_t)min(first + b * GROUP, end - 1) * CHUNK);
-        UNROLL for (uint b = 0; b < 2 * BATCH; b++) {
+        UNROLLED (uint b = 0; b < 2 * BATCH; b++) {
             RUN(T, CHUNK) xs;
-            UNROLL for (uint i = 0; i < CHUNK; i++) xs.at[i] = block[offsets[b].at[i]];
+            UNROLLED (uint i = 0; i < CHUNK; i++) xs.at[i] = block[offsets[b].at[i]];
             if (first + b * GROUP < end) STORE(T, CHUNK, staged + (size_t)(first + b * GROUP) * CHUNK) = xs.bits;
         }
     }
@@ -65,19 +65,19 @@ KERNEL multiply(global const uint *restrict row_start, global const uint2 *restr
     uint start = first_chunk[get_group_id(0)], end = first_chunk[get_group_id(0) + 1];
     find_edges(tile, tile.start - 1, row_start, edge);
     bool is_continued = cuts_rows && row_start[tile.row] < tile.start;
-    ROLLED for (uint first = start + get_local_id(0); first < end; first += BATCH * GROUP) {
+    ROLLED (uint first = start + get_local_id(0); first < end; first += BATCH * GROUP) {
         uint from[BATCH];
         RUN(ushort, CHUNK) places[BATCH];
         RUN(T, CHUNK) factors[BATCH], xs[BATCH];
-        UNROLL for (uint b = 0; b < BATCH; b++) {
+        UNROLLED (uint b = 0; b < BATCH; b++) {
             size_t chunk = min(first + b * GROUP, end - 1);
             from[b] = STREAM(uint, 1, source + chunk);
             places[b].bits = STREAM(ushort, CHUNK, place + chunk * CHUNK);
             factors[b].bits = STREAM(T, CHUNK, values + chunk * CHUNK);
         }
-        UNROLL for (uint b = 0; b < BATCH; b++) xs[b].bits = LOAD(T, CHUNK, staged + (size_t)from[b] * CHUNK);
-        UNROLL for (uint b = 0; b < BATCH; b++)
-            UNROLL for (uint i = 0; i < CHUNK; i++)
+        UNROLLED (uint b = 0; b < BATCH; b++) xs[b].bits = LOAD(T, CHUNK, staged + (size_t)from[b] * CHUNK);
+        UNROLLED (uint b = 0; b < BATCH; b++)
+            UNROLLED (uint i = 0; i < CHUNK; i++)
                 if (first + b * GROUP < end && places[b].at[i] != 0)
                     product[places[b].at[i]] = widen(factors[b].at[i]) * widen(xs[b].at[i]);
     }

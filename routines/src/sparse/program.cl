@@ -1,34 +1,32 @@
 /* What the sparse kernels share. `T` is the type of the inputs, and `O` that of the output. */
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
-#define INLINE static inline __attribute__((always_inline, unused))
-#define UNROLL _Pragma("unroll")
-#define ROLLED _Pragma("unroll 1")
+#define ROLLED _Pragma("unroll 1") for
 
-/* `n` neighbours that move in one access. The first is at a multiple of `n`. */
-#define RUN(type, n) union { BITS(type, n) bits; type at[n]; }
-#define LOAD(type, n, from) (*(global const BITS(type, n) *)(from))
-#define STORE(type, n, to) (*(global BITS(type, n) *)(to))
-#define BITS(type, n) JOIN(JOIN(BITS_, type), JOIN(_, n))
-#define BITS_float_1 uint
-#define BITS_float_2 uint2
-#define BITS_float_4 uint4
-#define BITS_float_8 uint8
-#define BITS_ushort_1 ushort
-#define BITS_ushort_2 uint
-#define BITS_ushort_4 uint2
-#define BITS_ushort_8 uint4
-#define BITS_uint_1 BITS_float_1
-#define BITS_uint_2 BITS_float_2
-#define BITS_uint_4 BITS_float_4
-#define BITS_uint_8 BITS_float_8
-#define BITS_f16_1 BITS_ushort_1
-#define BITS_f16_2 BITS_ushort_2
-#define BITS_f16_4 BITS_ushort_4
-#define BITS_f16_8 BITS_ushort_8
-#define BITS_bf16_1 BITS_ushort_1
-#define BITS_bf16_2 BITS_ushort_2
-#define BITS_bf16_4 BITS_ushort_4
-#define BITS_bf16_8 BITS_ushort_8
+/* `RUN_OF`, but moved as whole words, so that 16-bit values stay two to a register. */
+#define RUN(type, n) union { WORDS(type, n) bits; type at[n]; }
+#define LOAD(type, n, from) (*(global const WORDS(type, n) *)(from))
+#define STORE(type, n, to) (*(global WORDS(type, n) *)(to))
+#define WORDS(type, n) JOIN(JOIN(WORDS_, type), JOIN(_, n))
+#define WORDS_float_1 uint
+#define WORDS_float_2 uint2
+#define WORDS_float_4 uint4
+#define WORDS_float_8 uint8
+#define WORDS_ushort_1 ushort
+#define WORDS_ushort_2 uint
+#define WORDS_ushort_4 uint2
+#define WORDS_ushort_8 uint4
+#define WORDS_uint_1 WORDS_float_1
+#define WORDS_uint_2 WORDS_float_2
+#define WORDS_uint_4 WORDS_float_4
+#define WORDS_uint_8 WORDS_float_8
+#define WORDS_f16_1 WORDS_ushort_1
+#define WORDS_f16_2 WORDS_ushort_2
+#define WORDS_f16_4 WORDS_ushort_4
+#define WORDS_f16_8 WORDS_ushort_8
+#define WORDS_bf16_1 WORDS_ushort_1
+#define WORDS_bf16_2 WORDS_ushort_2
+#define WORDS_bf16_4 WORDS_ushort_4
+#define WORDS_bf16_8 WORDS_ushort_8
 
 /* `LOAD`, for data that is read once and should leave the cache to the dense vector. */
 #if NVIDIA >= 7
@@ -54,7 +52,7 @@ INLINE uint4 stream_uint4(global const void *from) {
     asm(LD ".v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(a), "=r"(b), "=r"(c), "=r"(d) : "l"(from));
     return (uint4)(a, b, c, d);
 }
-#define STREAM(type, n, from) JOIN(stream_, BITS(type, n))(from)
+#define STREAM(type, n, from) JOIN(stream_, WORDS(type, n))(from)
 #else
 #define STREAM LOAD
 #endif
@@ -73,7 +71,7 @@ INLINE void blend_into(float alpha, float sum, float beta, global O *out) {
 #if NVIDIA >= 7
 #define TEAM_ROOM 1
 INLINE float team_sum(float value, uint lanes, local float *room) {
-    UNROLL for (uint gap = 1; gap < 32; gap *= 2) {
+    UNROLLED (uint gap = 1; gap < 32; gap *= 2) {
         if (gap >= lanes) break;
         float other;
         asm volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, -1;" : "=f"(other) : "f"(value), "r"(gap));
@@ -110,10 +108,10 @@ INLINE void find_edges(Tile tile, uint base, global const uint *row_start, local
     row_start += tile.row;
     if (me == 0) edge[tile.rows + 1] = tile.end - base;
     if (me <= tile.rows) edge[me] = max(row_start[me], tile.start) - base;
-    ROLLED for (uint first = GROUP + me; first <= tile.rows; first += 4 * GROUP) {
+    ROLLED (uint first = GROUP + me; first <= tile.rows; first += 4 * GROUP) {
         uint start[4];
-        UNROLL for (uint i = 0; i < 4; i++) start[i] = row_start[min(first + i * GROUP, tile.rows)];
-        UNROLL for (uint i = 0; i < 4; i++)
+        UNROLLED (uint i = 0; i < 4; i++) start[i] = row_start[min(first + i * GROUP, tile.rows)];
+        UNROLLED (uint i = 0; i < 4; i++)
             if (first + i * GROUP <= tile.rows) edge[first + i * GROUP] = start[i] - base;
     }
 }
@@ -133,13 +131,13 @@ INLINE void sum_pieces(Tile tile, local const float *product, local const ushort
     uint pieces = tile.rows + cuts_rows;
     uint shift = clamp((int)clz(max(pieces, 1u) - 1) - (int)clz(GROUP - 1u), 0, 5);
     uint lanes = 1u << shift, lane = me & (lanes - 1);
-    ROLLED for (uint first = 0; first < pieces; first += GROUP >> shift) {
+    ROLLED (uint first = 0; first < pieces; first += GROUP >> shift) {
         uint piece = first + (me >> shift);
         float sum = 0.0f;
         if (piece < pieces) {
-            ROLLED for (uint k = edge[piece] + lane, end = edge[piece + 1]; k < end; k += 4 * lanes) {
+            ROLLED (uint k = edge[piece] + lane, end = edge[piece + 1]; k < end; k += 4 * lanes) {
                 float term[4];
-                UNROLL for (uint i = 0; i < 4; i++) term[i] = k + i * lanes < end ? product[k + i * lanes] : 0.0f;
+                UNROLLED (uint i = 0; i < 4; i++) term[i] = k + i * lanes < end ? product[k + i * lanes] : 0.0f;
                 sum += (term[0] + term[1]) + (term[2] + term[3]);
             }
         }

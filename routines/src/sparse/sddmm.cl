@@ -13,7 +13,7 @@ KERNEL sddmm(global const uint *restrict row_start, global const uint *restrict 
     uint me = get_local_id(0), lanes = 1u << shift, lane = me & (lanes - 1);
     Tile tile = tile_at(bounds, get_group_id(0));
     uint count = tile.end - tile.start;
-    UNROLL for (uint i = 0; i < TILE / GROUP; i++)
+    UNROLLED (uint i = 0; i < TILE / GROUP; i++)
         if (i * GROUP + me < count) slot[i * GROUP + me] = column[tile.start + i * GROUP + me];
     find_edges(tile, tile.start, row_start, edge);
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -33,28 +33,28 @@ KERNEL sddmm(global const uint *restrict row_start, global const uint *restrict 
         float sum[BATCH] = {0.0f};
         if (k < count) {
             global const T *left[BATCH], *right[BATCH];
-            UNROLL for (uint i = 0; i < BATCH; i++) {
+            UNROLLED (uint i = 0; i < BATCH; i++) {
                 uint at = min(k + i, count - 1);
                 left[i] = a + (size_t)(tile.row + piece_of[at]) * depth;
                 right[i] = b + (size_t)slot[at] * depth;
             }
-            ROLLED for (uint d = lane * WIDTH; d < depth; d += lanes * WIDTH) {
+            ROLLED (uint d = lane * WIDTH; d < depth; d += lanes * WIDTH) {
                 RUN(T, WIDTH) ours, theirs[BATCH];
-                UNROLL for (uint i = 0; i < BATCH; i++) theirs[i].bits = LOAD(T, WIDTH, right[i] + d);
+                UNROLLED (uint i = 0; i < BATCH; i++) theirs[i].bits = LOAD(T, WIDTH, right[i] + d);
                 ours.bits = LOAD(T, WIDTH, left[0] + d);
                 if (left[0] == left[BATCH - 1]) {
-                    UNROLL for (uint i = 0; i < BATCH; i++)
-                        UNROLL for (uint j = 0; j < WIDTH; j++) sum[i] += widen(ours.at[j]) * widen(theirs[i].at[j]);
+                    UNROLLED (uint i = 0; i < BATCH; i++)
+                        UNROLLED (uint j = 0; j < WIDTH; j++) sum[i] += widen(ours.at[j]) * widen(theirs[i].at[j]);
                 } else {
-                    UNROLL for (uint i = 0; i < BATCH; i++) {
+                    UNROLLED (uint i = 0; i < BATCH; i++) {
                         if (i > 0) ours.bits = LOAD(T, WIDTH, left[i] + d);
-                        UNROLL for (uint j = 0; j < WIDTH; j++) sum[i] += widen(ours.at[j]) * widen(theirs[i].at[j]);
+                        UNROLLED (uint j = 0; j < WIDTH; j++) sum[i] += widen(ours.at[j]) * widen(theirs[i].at[j]);
                     }
                 }
             }
         }
-        UNROLL for (uint i = 0; i < BATCH; i++) sum[i] = team_sum(sum[i], lanes, room);
-        UNROLL for (uint i = 0; i < BATCH; i++)
+        UNROLLED (uint i = 0; i < BATCH; i++) sum[i] = team_sum(sum[i], lanes, room);
+        UNROLLED (uint i = 0; i < BATCH; i++)
             if (lane == 0 && k + i < count) slot[k + i] = as_uint(sum[i]);
     }
     barrier(CLK_LOCAL_MEM_FENCE);

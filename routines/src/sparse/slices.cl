@@ -60,29 +60,29 @@ KERNEL multiply(global const uint *restrict start, global const uint *restrict h
     deltas += ((size_t)first * SLICE + lane) * PACK;
     values += ((size_t)first * SLICE + lane) * PACK;
     float sum = 0.0f;
-    ROLLED for (uint done = 0; done < count; done += BATCH) {
+    ROLLED (uint done = 0; done < count; done += BATCH) {
         RUN(T, PACK) value[BATCH];
         RUN(ushort, PACK) delta[BATCH];
         RUN(uint, PACK) words[BATCH][HEAD_WORDS];
         T xs[BATCH][PACK];
-        UNROLL for (uint u = 0; u < BATCH; u++) {
+        UNROLLED (uint u = 0; u < BATCH; u++) {
             value[u].bits = 0;
-            UNROLL for (uint i = 0; i < PACK; i++) delta[u].at[i] = ABSENT;
-            UNROLL for (uint i = 0; i < HEAD_WORDS; i++) words[u][i].bits = 0;
+            UNROLLED (uint i = 0; i < PACK; i++) delta[u].at[i] = ABSENT;
+            UNROLLED (uint i = 0; i < HEAD_WORDS; i++) words[u][i].bits = 0;
             if (u > 0 && done + u >= count) continue;
-            UNROLL for (uint i = 0; i < HEAD_WORDS; i++) words[u][i].bits = LOAD(uint, PACK, head + (u * HEAD_WORDS + i) * PACK);
+            UNROLLED (uint i = 0; i < HEAD_WORDS; i++) words[u][i].bits = LOAD(uint, PACK, head + (u * HEAD_WORDS + i) * PACK);
             if (HAS_DELTAS) delta[u].bits = STREAM(ushort, PACK, deltas + u * SLICE * PACK);
             value[u].bits = STREAM(T, PACK, values + u * SLICE * PACK);
         }
 #define WORD(u, i) words[u][(i) / PACK].at[(i) % PACK]
-        UNROLL for (uint u = 0; u < BATCH; u++)
-            UNROLL for (uint i = 0; i < PACK; i++) {
+        UNROLLED (uint u = 0; u < BATCH; u++)
+            UNROLLED (uint i = 0; i < PACK; i++) {
                 /* An absent entry must not read `x`: zero times an infinity there would be a NaN. */
                 bool is_present = HAS_DELTAS ? delta[u].at[i] != ABSENT : (WORD(u, (i + 1) * HEAD_WORDS - 1) & 1u << lane) != 0;
                 xs[u][i] = is_present ? x[row + WORD(u, i * HEAD_WORDS) + (HAS_DELTAS ? delta[u].at[i] : 0u)] : (T)0;
             }
-        UNROLL for (uint u = 0; u < BATCH; u++)
-            UNROLL for (uint i = 0; i < PACK; i++) sum += widen(value[u].at[i]) * widen(xs[u][i]);
+        UNROLLED (uint u = 0; u < BATCH; u++)
+            UNROLLED (uint i = 0; i < PACK; i++) sum += widen(value[u].at[i]) * widen(xs[u][i]);
         head += BATCH * PACK * HEAD_WORDS, deltas += BATCH * SLICE * PACK, values += BATCH * SLICE * PACK;
     }
     blend_into(alpha, sum, beta, y + row);

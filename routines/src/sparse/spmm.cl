@@ -10,19 +10,19 @@ INLINE void accumulate(float *sum, local const uint2 *entry, uint k, uint end, u
     for (; k + (BATCH - 1) * stride < end; k += BATCH * stride) {
         RUN(T, WIDTH) rows[BATCH];
         float values[BATCH];
-        UNROLL for (uint i = 0; i < BATCH; i++) {
+        UNROLLED (uint i = 0; i < BATCH; i++) {
             uint2 it = entry[k + i * stride];
             rows[i].bits = LOAD(T, WIDTH, b + (size_t)it.x * n);
             values[i] = as_float(it.y);
         }
-        UNROLL for (uint i = 0; i < BATCH; i++)
-            UNROLL for (uint j = 0; j < WIDTH; j++) sum[j] += values[i] * widen(rows[i].at[j]);
+        UNROLLED (uint i = 0; i < BATCH; i++)
+            UNROLLED (uint j = 0; j < WIDTH; j++) sum[j] += values[i] * widen(rows[i].at[j]);
     }
-    ROLLED for (; k < end; k += stride) {
+    ROLLED (; k < end; k += stride) {
         RUN(T, WIDTH) row;
         uint2 it = entry[k];
         row.bits = LOAD(T, WIDTH, b + (size_t)it.x * n);
-        UNROLL for (uint j = 0; j < WIDTH; j++) sum[j] += as_float(it.y) * widen(row.at[j]);
+        UNROLLED (uint j = 0; j < WIDTH; j++) sum[j] += as_float(it.y) * widen(row.at[j]);
     }
 }
 
@@ -39,7 +39,7 @@ KERNEL spmm(global const uint *restrict row_start, global const uint *restrict c
     uint left = (stripe << shift) * WIDTH, mine = left + lane * WIDTH;
     Tile tile = tile_at(bounds, index);
     if (me == 0) shared_pieces = 0;
-    UNROLL for (uint i = 0; i < TILE / GROUP; i++) {
+    UNROLLED (uint i = 0; i < TILE / GROUP; i++) {
         uint k = tile.start + i * GROUP + me;
         if (k < tile.end) entry[i * GROUP + me] = (uint2)(STREAM(uint, 1, column + k), as_uint(widen(value[k])));
     }
@@ -58,12 +58,12 @@ KERNEL spmm(global const uint *restrict row_start, global const uint *restrict c
             accumulate(sum, entry, start, end, 1, b + mine, n);
             if (piece == tile.rows || (piece == 0 && is_continued)) {
                 global float *to = carry + (piece == tile.rows ? TAIL(index) : HEAD(index)) * n + mine;
-                UNROLL for (uint j = 0; j < WIDTH; j++) to[j] = sum[j];
+                UNROLLED (uint j = 0; j < WIDTH; j++) to[j] = sum[j];
             } else {
                 global O *to = c + (size_t)(tile.row + piece) * n + mine;
                 RUN(O, WIDTH) run = {0};
                 if (beta != 0.0f) run.bits = LOAD(O, WIDTH, to);
-                UNROLL for (uint j = 0; j < WIDTH; j++) run.at[j] = blend(alpha, sum[j], beta, run.at[j]);
+                UNROLLED (uint j = 0; j < WIDTH; j++) run.at[j] = blend(alpha, sum[j], beta, run.at[j]);
                 STORE(O, WIDTH, to) = run.bits;
             }
         }
@@ -74,11 +74,11 @@ KERNEL spmm(global const uint *restrict row_start, global const uint *restrict c
         uint piece = shared_piece[i];
         float sum[WIDTH] = {0.0f};
         if (mine < n) accumulate(sum, entry, edge[piece] + team, edge[piece + 1], teams, b + mine, n);
-        UNROLL for (uint j = 0; j < WIDTH; j++) partial[me * WIDTH + j] = sum[j];
+        UNROLLED (uint j = 0; j < WIDTH; j++) partial[me * WIDTH + j] = sum[j];
         barrier(CLK_LOCAL_MEM_FENCE);
         /* `partial` is a row for each team. Its columns are summed in two steps. */
         float total = 0.0f;
-        UNROLL for (uint j = 0; j < WIDTH; j++) total += partial[j * GROUP + me];
+        UNROLLED (uint j = 0; j < WIDTH; j++) total += partial[j * GROUP + me];
         partial[me] = total;
         barrier(CLK_LOCAL_MEM_FENCE);
         if (me < WIDTH << shift && left + me < n) {

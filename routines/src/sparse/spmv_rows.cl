@@ -14,12 +14,12 @@ KERNEL spmv_rows(global const uint *restrict row_start, global const uint *restr
             global const T *next_value = value + k;
             uint columns[BATCH];
             T values[BATCH], xs[BATCH];
-            UNROLL for (uint i = 0; i < BATCH; i++) {
+            UNROLLED (uint i = 0; i < BATCH; i++) {
                 columns[i] = 0, values[i] = 0;
                 if (k + i * WIDTH < end) columns[i] = next_column[i * WIDTH], values[i] = next_value[i * WIDTH];
             }
-            UNROLL for (uint i = 0; i < BATCH; i++) xs[i] = k + i * WIDTH < end ? x[columns[i]] : (T)0;
-            UNROLL for (uint i = 0; i < BATCH; i++) sum += widen(values[i]) * widen(xs[i]);
+            UNROLLED (uint i = 0; i < BATCH; i++) xs[i] = k + i * WIDTH < end ? x[columns[i]] : (T)0;
+            UNROLLED (uint i = 0; i < BATCH; i++) sum += widen(values[i]) * widen(xs[i]);
         }
     }
     sum = team_sum(sum, WIDTH, room);

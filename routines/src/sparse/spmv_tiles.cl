@@ -5,7 +5,7 @@ KERNEL spmv_tiles(global const uint *restrict row_start, global const uint *rest
                   global const T *restrict value, uint nnz, global const uint2 *restrict bounds,
                   uint cuts_rows, global float *carry, float alpha, global const T *restrict x, float beta,
                   global O *y) {
-    local BITS(float, ALIGN) runs_of_products[TILE / ALIGN];
+    local WORDS(float, ALIGN) runs_of_products[TILE / ALIGN];
     local ushort edge[TILE + 2];
     local float room[TEAM_ROOM];
     uint me = get_local_id(0);
@@ -15,26 +15,26 @@ KERNEL spmv_tiles(global const uint *restrict row_start, global const uint *rest
     /* A run may reach into a neighbouring tile, but not past the matrix. */
     RUN(uint, ALIGN) columns[RUNS];
     RUN(T, ALIGN) values[RUNS];
-    UNROLL for (uint run = 0; run < RUNS; run++) {
+    UNROLLED (uint run = 0; run < RUNS; run++) {
         uint k = base + (run * GROUP + me) * ALIGN;
         columns[run].bits = 0, values[run].bits = 0;
         if (k < tile.end && k + ALIGN <= nnz) {
             columns[run].bits = STREAM(uint, ALIGN, column + k);
             values[run].bits = STREAM(T, ALIGN, value + k);
         } else if (k < tile.end) {
-            UNROLL for (uint i = 0; i < ALIGN - 1; i++)
+            UNROLLED (uint i = 0; i < ALIGN - 1; i++)
                 if (k + i < nnz) columns[run].at[i] = column[k + i], values[run].at[i] = value[k + i];
         }
     }
     find_edges(tile, base, row_start, edge);
     bool is_continued = cuts_rows && row_start[tile.row] < tile.start;
     T xs[RUNS][ALIGN];
-    UNROLL for (uint run = 0; run < RUNS; run++)
-        UNROLL for (uint i = 0; i < ALIGN; i++)
+    UNROLLED (uint run = 0; run < RUNS; run++)
+        UNROLLED (uint i = 0; i < ALIGN; i++)
             xs[run][i] = base + (run * GROUP + me) * ALIGN < tile.end ? x[columns[run].at[i]] : (T)0;
-    UNROLL for (uint run = 0; run < RUNS; run++) {
+    UNROLLED (uint run = 0; run < RUNS; run++) {
         RUN(float, ALIGN) products;
-        UNROLL for (uint i = 0; i < ALIGN; i++) products.at[i] = widen(values[run].at[i]) * widen(xs[run][i]);
+        UNROLLED (uint i = 0; i < ALIGN; i++) products.at[i] = widen(values[run].at[i]) * widen(xs[run][i]);
         runs_of_products[run * GROUP + me] = products.bits;
     }
     barrier(CLK_LOCAL_MEM_FENCE);

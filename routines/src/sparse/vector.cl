@@ -1,6 +1,6 @@
 /* An item takes `EACH` entries, a group's width apart, so that several loads are in flight. */
 #define EACH_ENTRY(i, k, first) \
-    UNROLL for (uint i = 0, k = (first) + get_local_id(0); i < EACH; i++, k += GROUP) if (k < nnz)
+    UNROLLED (uint i = 0, k = (first) + get_local_id(0); i < EACH; i++, k += GROUP) if (k < nnz)
 #define FIRST ((uint)get_group_id(0) * GROUP * EACH)
 
 KERNEL gather(global const uint *restrict index, uint nnz, global const T *restrict y, global T *restrict value) {
@@ -39,7 +39,7 @@ KERNEL spvv(global const uint *restrict index, global const T *restrict value, u
         T ours[EACH] = {0}, theirs[EACH] = {0};
         EACH_ENTRY(i, k, first) at[i] = index[k], ours[i] = value[k];
         EACH_ENTRY(i, k, first) theirs[i] = y[at[i]];
-        UNROLL for (uint i = 0; i < EACH; i++) sum += widen(ours[i]) * widen(theirs[i]);
+        UNROLLED (uint i = 0; i < EACH; i++) sum += widen(ours[i]) * widen(theirs[i]);
     }
     sum = team_sum(sum, 32, room);
     if (get_local_id(0) % 32 == 0) of_team[get_local_id(0) / 32] = sum;
@@ -66,20 +66,20 @@ KERNEL find_spans(global const uint *index, uint nnz, uint spans, global uint *f
 #define RUNS (SPAN / GROUP / WIDTH)
 KERNEL axpby(global const uint *restrict index, global const T *restrict value, global const uint *restrict first,
              uint size, float alpha, float beta, global O *y) {
-    local BITS(float, WIDTH) spread[SPAN / WIDTH];
+    local WORDS(float, WIDTH) spread[SPAN / WIDTH];
     local float *addend = (local float *)spread;
     uint me = get_local_id(0), base = get_group_id(0) * SPAN;
     uint start = first[get_group_id(0)], nnz = first[get_group_id(0) + 1];
     bool is_whole = base + SPAN <= size;
     RUN(O, WIDTH) run[RUNS];
-    UNROLL for (uint r = 0; r < RUNS; r++) {
+    UNROLLED (uint r = 0; r < RUNS; r++) {
         run[r].bits = 0;
         if (is_whole && beta != 0.0f) run[r].bits = LOAD(O, WIDTH, y + base + (r * GROUP + me) * WIDTH);
     }
     /* Adding -0 changes nothing, not even the sign of a zero. */
-    UNROLL for (uint r = 0; r < RUNS; r++) spread[r * GROUP + me] = as_uint(-0.0f);
+    UNROLLED (uint r = 0; r < RUNS; r++) spread[r * GROUP + me] = as_uint(-0.0f);
     barrier(CLK_LOCAL_MEM_FENCE);
-    ROLLED for (; start < nnz; start += GROUP * EACH) {
+    ROLLED (; start < nnz; start += GROUP * EACH) {
         uint at[EACH] = {0};
         T found[EACH] = {0};
         EACH_ENTRY(i, k, start) at[i] = index[k], found[i] = value[k];
@@ -87,13 +87,13 @@ KERNEL axpby(global const uint *restrict index, global const T *restrict value, 
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     if (is_whole) {
-        UNROLL for (uint r = 0; r < RUNS; r++) {
+        UNROLLED (uint r = 0; r < RUNS; r++) {
             RUN(float, WIDTH) add = {spread[r * GROUP + me]};
-            UNROLL for (uint i = 0; i < WIDTH; i++) run[r].at[i] = NARROW(O, fma(beta, WIDEN(O, run[r].at[i]), add.at[i]));
+            UNROLLED (uint i = 0; i < WIDTH; i++) run[r].at[i] = NARROW(O, fma(beta, WIDEN(O, run[r].at[i]), add.at[i]));
             STORE(O, WIDTH, y + base + (r * GROUP + me) * WIDTH) = run[r].bits;
         }
     } else {
-        ROLLED for (uint i = me; base + i < size; i += GROUP)
+        ROLLED (uint i = me; base + i < size; i += GROUP)
             y[base + i] = NARROW(O, fma(beta, beta == 0.0f ? 0.0f : WIDEN(O, y[base + i]), addend[i]));
     }
 }

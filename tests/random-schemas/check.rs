@@ -172,7 +172,7 @@ fn check(cases: &[Case], launch: fn(&OpenCl, &Kernel, &mut U64Array) -> Vec<Obse
     let count = cases.iter().map(|case| case.questions().len()).sum();
     let mut by_gcc = None;
     for cl in accelerators::each_opencl() {
-        let builder = cl.program(&kernel_source(cases)).option("-Werror");
+        let builder = cl.program(kernel_source(cases)).option("-Werror");
         let program =
             cases.iter().fold(builder, |it, case| it.declare_description(case.description)).build().unwrap();
         let mut out = U64Array::create(&cl, count).unwrap();

@@ -118,7 +118,8 @@ fn an_invalid_tag_is_refused_on_every_way_to_the_host() {
 
 #[test]
 fn a_field_with_an_invalid_tag_can_be_overwritten() {
-    let repairs: [fn(&mut Buffer<Queue>) -> bufschema::Result<()>; 5] = [
+    type Repair = fn(&mut Buffer<Queue>) -> bufschema::Result<()>;
+    let repairs: [Repair; 5] = [
         |buffer| buffer.set(Queue::TASKS, vec![TASK; 4]),
         |buffer| buffer.set_value(&queue()),
         |buffer| buffer.parts_mut().tasks.fill(TASK),

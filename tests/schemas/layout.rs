@@ -121,9 +121,10 @@ fn a_long_array_of_enums_exports_each_variant() {
         Wide(u16),
     }
 
-    let cell = |index: u16| if index % 3 == 0 { Cell::Narrow(7) } else { Cell::Wide(index) };
-    let bytes =
-        |index: u16| if index % 3 == 0 { [0, 7, 0, 0] } else { [1, 0, index as u8, (index >> 8) as u8] };
+    let cell = |index: u16| if index.is_multiple_of(3) { Cell::Narrow(7) } else { Cell::Wide(index) };
+    let bytes = |index: u16| {
+        if index.is_multiple_of(3) { [0, 7, 0, 0] } else { [1, 0, index as u8, (index >> 8) as u8] }
+    };
     let cells =
         Buffer::<Array<Cell>>::from_slice(&Host::new(), &Vec::from_iter((0..10_000).map(cell))).unwrap();
     assert!(cells.to_bytes().unwrap()[512..] == Vec::from_iter((0..10_000).flat_map(bytes)));

@@ -97,6 +97,16 @@ fn reserved_words_get_an_underscore() {
 }
 
 #[test]
+fn a_struct_named_m_keeps_its_accessors() {
+    #[derive(Schema, Debug, PartialEq)]
+    struct M {
+        rows: Vec<u8>,
+    }
+
+    assert_edits("M", &M { rows: vec![0] }, "M_rows_mut(m)[0] = M_rows_count(m);", &M { rows: vec![1] });
+}
+
+#[test]
 fn rename_changes_the_name_in_c_alone() {
     #[derive(Schema, Clone, Copy, Debug, PartialEq)]
     #[schema(rename = "body_t")]

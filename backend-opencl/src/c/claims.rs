@@ -28,12 +28,8 @@ impl Claims {
 
     /// The claim that a build log's first error is about, if any.
     pub(crate) fn broken(&self, log: &str) -> Option<&str> {
-        let mut lines = log.lines().skip_while(|line| !line.contains("error:"));
-        let error = lines.next()?;
-        // NVIDIA's compiler ignores `#line`, but quotes the line that is at fault.
-        let quote = lines.next().and_then(|line| line.strip_prefix("typedef char ")).unwrap_or_default();
-        let claim = self.0.iter().find(|(name, _)| error.contains(name) || quote.starts_with(name))?;
-        Some(&claim.1)
+        let error = log.lines().find(|line| line.contains("error:"))?;
+        self.0.iter().find(|(name, _)| error.contains(name)).map(|(_, words)| words.as_str())
     }
 
     /// C text that checks a type that the source declares itself, as `c_name`, against `item`.

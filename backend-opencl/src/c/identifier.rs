@@ -19,13 +19,15 @@ const NUMBER_TYPES: &str =
 /// How families of macros and types start.
 const RESERVED_PREFIXES: &str = "\
     __ BUFSCHEMA_ bufschema_ cl_ CL_ CLK_ CHAR_ SCHAR_ UCHAR_ SHRT_ USHRT_ INT_ UINT_ LONG_ ULONG_ FLT_ DBL_ HALF_ \
-    FP_ M_ image1d_ image2d_ image3d_";
+    FP_ image1d_ image2d_ image3d_";
 
 fn is_reserved(name: &str) -> bool {
     let is_size = |rest: &str| rest.is_empty() || rest.split('x').all(|digits| digits.parse::<u32>().is_ok());
     RESERVED.split(' ').any(|word| word == name)
         || NUMBER_TYPES.split(' ').any(|ty| name.strip_prefix(ty).is_some_and(is_size))
         || RESERVED_PREFIXES.split(' ').any(|prefix| name.starts_with(prefix))
+        // `M_PI` is a macro, but `M_rows` is an accessor of a struct `M`.
+        || name.starts_with("M_") && !name.contains(char::is_lowercase)
 }
 
 pub(crate) fn is_identifier(name: &str) -> bool {

@@ -84,7 +84,7 @@ fn owned_form<Ours: Element + PartialEq, Theirs: ShaderSize + WriteInto + Create
     what: &str,
     len: usize,
     target: Option<f64>,
-    (ours, theirs): (fn(usize) -> Ours, fn(usize) -> Theirs),
+    (ours, theirs): (impl Fn(usize) -> Ours, impl Fn(usize) -> Theirs),
 ) -> Result<()> {
     let (ours, theirs) = (
         Array { length: len as u64, array: (0..len).map(ours).collect() },

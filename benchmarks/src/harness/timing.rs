@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 /// One contestant. A call does the work once, and returns when it has ended.
 type Work<'a> = &'a mut dyn FnMut() -> Result<()>;
 
-/// A sample repeats quick work for this long, so that the clock's cost vanishes.
-const SHORTEST_SAMPLE: Duration = Duration::from_micros(500);
+/// A sample repeats quick work for this long, so that cold caches and the clock cost little.
+const SHORTEST_SAMPLE: Duration = Duration::from_millis(2);
 const TIME_FOR_EACH: Duration = Duration::from_millis(120);
 const FEWEST_SAMPLES: usize = 5;
 

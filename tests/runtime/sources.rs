@@ -50,7 +50,10 @@ fn a_build_error_has_the_users_own_line_numbers() {
     let files = [("good.h", "#define VALUE 1\n\n\n\n"), ("bad.h", "\nint f(void) { return missing; }")];
     refused(with_files("#include \"good.h\"\n#include \"bad.h\"", &files), &["bad.h:2:"]);
     refused(with_files("#include \"good.h\"\nconstant int x = missing;", &files), &["main.cl:2:"]);
-    refused(with_files("#if 0\n#include \"good.h\"\n#endif\nconstant int x = missing;", &files), &["main.cl:4:"]);
+    refused(
+        with_files("#if 0\n#include \"good.h\"\n#endif\nconstant int x = missing;", &files),
+        &["main.cl:4:"],
+    );
     refused(with_files("\n#include \"absent.h\"", &[]), &["main.cl:2:", "absent.h"]);
 }
 

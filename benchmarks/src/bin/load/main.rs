@@ -67,12 +67,17 @@ fn huge(cl: &OpenCl, kernels: &LoadProgram) -> Result<String> {
         bytes.iter().zip(first..).all(|(&byte, index)| byte == base + (index % 251) as u8)
     };
     let mut x = U8Array::create(cl, len)?;
+    x.fill(9)?;
+    drop(x);
+    let mut x = U8Array::create(cl, len)?;
+    unsafe { kernels.mark(len, &mut x)? };
+    ensure!(is_marked(&x.to_vec()?, 0, 0), "the zeros, a launch or a staged download went wrong");
     x.fill(2)?;
     unsafe { kernels.mark(len, &mut x)? };
     let mut y = x.copy_to(cl)?;
     x.dispose()?;
     let mut bytes = y.to_vec()?;
-    ensure!(is_marked(&bytes, 0, 2), "a fill, a launch, a copy or a staged download went wrong");
+    ensure!(is_marked(&bytes, 0, 2), "a fill or a copy went wrong");
     bytes.fill(1);
     y.copy_from_slice(&bytes)?;
     drop(bytes);

@@ -59,9 +59,12 @@ KERNEL multiply(global const uint *restrict row_start, global const uint2 *restr
                 global const uint *restrict first_chunk, global const uint *restrict source,
                 global const ushort *restrict place, global const T *restrict values,
                 global const T *restrict staged, global float *carry, float alpha, float beta, global O *y) {
-    local float product[TILE], room[TEAM_ROOM];
-    local ushort edge[TILE + 2];
+    local float product[TILE + 2];
+    local Summing summing;
     Tile tile = tile_at(bounds, get_group_id(0));
+    /* Entries and rows share the room of a tile, and the less that takes, the more is left as cache. */
+    local ushort *edge = (local ushort *)(product + 1 + (tile.end - tile.start));
+    if (get_local_id(0) == 0) summing.long_count = 0;
     uint start = first_chunk[get_group_id(0)], end = first_chunk[get_group_id(0) + 1];
     find_edges(tile, tile.start - 1, row_start, edge);
     bool is_continued = cuts_rows && row_start[tile.row] < tile.start;
@@ -82,5 +85,5 @@ KERNEL multiply(global const uint *restrict row_start, global const uint2 *restr
                     product[places[b].at[i]] = widen(factors[b].at[i]) * widen(xs[b].at[i]);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    sum_pieces(tile, product, edge, room, cuts_rows, is_continued, carry, alpha, beta, y);
+    sum_pieces(tile, product, edge, &summing, cuts_rows, is_continued, carry, alpha, beta, y);
 }

@@ -42,7 +42,9 @@ struct Tuned<T, O> {
 
 impl<T: Float, O: Float> Kernels for Tuned<T, O> {
     fn build(cl: &OpenCl) -> bufschema::Result<Self> {
-        let program = program::start::<T, O>(cl, include_str!("blocks.cl")).define("TILE", TILE);
+        let program =
+            program::start::<T, O>(cl, concat!(include_str!("pieces.cl"), include_str!("blocks.cl")))
+                .define("TILE", TILE);
         let program = program.define("CHUNK", CHUNK).define("BLOCK", block::<T>()).build()?;
         Ok(Self {
             count_cells: program.kernel("count_cells")?,

@@ -121,31 +121,3 @@ INLINE void find_edges(Tile tile, uint base, global const uint *row_start, local
 #define TAIL(tile) ((size_t)(tile))
 #define HEAD(tile) ((size_t)tiles + (tile))
 #define FOLDED(index) (2 * (size_t)tiles + (index))
-
-/* Ends a product with a vector, in which each group has one tile, and has all its products. */
-INLINE void sum_pieces(Tile tile, local const float *product, local const ushort *edge, local float *room,
-                       uint cuts_rows, bool is_continued, global float *carry, float alpha, float beta,
-                       global O *y) {
-    uint me = get_local_id(0), index = get_group_id(0), tiles = get_num_groups(0);
-    /* The largest teams that give each piece one. */
-    uint pieces = tile.rows + cuts_rows;
-    uint shift = clamp((int)clz(max(pieces, 1u) - 1) - (int)clz(GROUP - 1u), 0, 5);
-    uint lanes = 1u << shift, lane = me & (lanes - 1);
-    ROLLED (uint first = 0; first < pieces; first += GROUP >> shift) {
-        uint piece = first + (me >> shift);
-        float sum = 0.0f;
-        if (piece < pieces) {
-            ROLLED (uint k = edge[piece] + lane, end = edge[piece + 1]; k < end; k += 4 * lanes) {
-                float term[4];
-                UNROLLED (uint i = 0; i < 4; i++) term[i] = k + i * lanes < end ? product[k + i * lanes] : 0.0f;
-                sum += (term[0] + term[1]) + (term[2] + term[3]);
-            }
-        }
-        sum = team_sum(sum, lanes, room);
-        if (lane == 0 && piece < pieces) {
-            if (piece == tile.rows) carry[TAIL(index)] = sum;
-            else if (piece == 0 && is_continued) carry[HEAD(index)] = sum;
-            else blend_into(alpha, sum, beta, y + tile.row + piece);
-        }
-    }
-}

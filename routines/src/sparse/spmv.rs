@@ -46,7 +46,8 @@ struct Tuned<T, O> {
 
 impl<T: Float, O: Float> Kernels for Tuned<T, O> {
     fn build(cl: &OpenCl) -> bufschema::Result<Self> {
-        let by_tiles = program::start::<T, O>(cl, include_str!("spmv_tiles.cl")).define("ALIGN", ALIGN);
+        let source = concat!(include_str!("pieces.cl"), include_str!("spmv_tiles.cl"));
+        let by_tiles = program::start::<T, O>(cl, source).define("ALIGN", ALIGN);
         Ok(Self {
             by_rows: ByWidth::new(cl, "spmv_rows", include_str!("spmv_rows.cl")),
             by_tiles: by_tiles.build()?.kernel("spmv_tiles")?,

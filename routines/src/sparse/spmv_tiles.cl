@@ -7,7 +7,7 @@ KERNEL spmv_tiles(global const uint *restrict row_start, global const uint *rest
                   global O *y) {
     local WORDS(float, ALIGN) runs_of_products[TILE / ALIGN];
     local ushort edge[TILE + 2];
-    local float room[TEAM_ROOM];
+    local Summing summing;
     uint me = get_local_id(0);
     Tile tile = tile_at(bounds, get_group_id(0));
     uint base = tile.start / ALIGN * ALIGN;
@@ -26,6 +26,7 @@ KERNEL spmv_tiles(global const uint *restrict row_start, global const uint *rest
                 if (k + i < nnz) columns[run].at[i] = column[k + i], values[run].at[i] = value[k + i];
         }
     }
+    if (me == 0) summing.long_count = 0;
     find_edges(tile, base, row_start, edge);
     bool is_continued = cuts_rows && row_start[tile.row] < tile.start;
     T xs[RUNS][ALIGN];
@@ -38,5 +39,5 @@ KERNEL spmv_tiles(global const uint *restrict row_start, global const uint *rest
         runs_of_products[run * GROUP + me] = products.bits;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    sum_pieces(tile, (local const float *)runs_of_products, edge, room, cuts_rows, is_continued, carry, alpha, beta, y);
+    sum_pieces(tile, (local const float *)runs_of_products, edge, &summing, cuts_rows, is_continued, carry, alpha, beta, y);
 }

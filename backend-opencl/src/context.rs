@@ -1,8 +1,9 @@
 //! What everything made from one accelerator shares.
 
 use crate::driver::{self, ContextHandle, Queue, Status, during};
-use crate::memory::{Pools, Scatter};
+use crate::memory::{Fill, Pools, Scatter};
 use crate::program::cache::Cache;
+use crate::program::slot::Slot;
 use crate::queue::{Enqueue, Queues, Work, exit};
 use crate::{Device, DeviceKind, MemoryPath, OpenClBuilder};
 use bufschema_core::backend::{Counters, Token};
@@ -17,6 +18,7 @@ use std::sync::Arc;
 pub(crate) struct Context {
     pub(crate) queues: Arc<Queues>,
     pub(crate) scatter: Scatter,
+    pub(crate) fill: Fill,
     pub(crate) pools: Pools,
     /// For commands that belong to no buffer, and should wait for none.
     pub(crate) spare_queue: Arc<Queue>,
@@ -26,6 +28,7 @@ pub(crate) struct Context {
     /// Whether shared memory needs no mapping.
     pub(crate) is_in_place: bool,
     pub(crate) cache: Option<Cache>,
+    pub(crate) slot: Option<Slot>,
     pub(crate) counters: Counters,
 }
 
@@ -61,6 +64,7 @@ impl Context {
         Ok(Arc::new(Self {
             queues,
             scatter: Scatter::default(),
+            fill: Fill::default(),
             pools: Pools::new(
                 settings.pool_cap.min(usize::try_from(device.memory / 4).unwrap_or(usize::MAX)),
             ),
@@ -68,6 +72,7 @@ impl Context {
             handle,
             memory_path,
             is_in_place: memory_path == MemoryPath::Shared && device.computes_in_place(),
+            slot: device.computes_in_place().then(Slot::take),
             device,
             cache: settings.cache.map(Cache::new),
             counters: Counters::default(),

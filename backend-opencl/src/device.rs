@@ -61,6 +61,8 @@ pub struct Device {
     pub(crate) largest_id: usize,
     /// The largest global offset that gives right ids.
     pub(crate) largest_offset: usize,
+    /// The largest offset at which a fill by the driver can end.
+    pub(crate) largest_fill_end: usize,
     /// What the start of a sub-buffer is a multiple of, in bytes.
     pub(crate) sub_buffer_align: usize,
     raw: cl::Device,
@@ -169,6 +171,7 @@ impl Device {
             _ => DeviceKind::Other,
         };
         let size = |bytes: u64| usize::try_from(bytes).unwrap_or(usize::MAX);
+        let is_nvidia = raw.vendor_id()? == NVIDIA;
         let axes = raw.max_work_item_sizes()?;
         Ok(Some(Self {
             name: raw.name()?.trim().into(),
@@ -189,7 +192,9 @@ impl Device {
             largest_constant: size(raw.max_constant_buffer_size()?),
             largest_id: if raw.address_bits()? < 64 { u32::MAX as usize } else { usize::MAX },
             // NVIDIA's keeps it in a signed 32-bit register. This leaves room for one more group.
-            largest_offset: if raw.vendor_id()? == NVIDIA { (1 << 31) - 1024 } else { usize::MAX },
+            largest_offset: if is_nvidia { (1 << 31) - 1024 } else { usize::MAX },
+            // Beyond this, NVIDIA's fills too little without an error, or crashes.
+            largest_fill_end: if is_nvidia { 1 << 30 } else { usize::MAX },
             sub_buffer_align: (raw.mem_base_addr_align()? as usize / 8).max(1),
             raw,
         }))

@@ -11,6 +11,12 @@ impl Device {
         self.platform == "NVIDIA CUDA" || self.computes_in_place()
     }
 
+    /// Whether several programs can come from one binary. With its own cache off, PoCL deletes a
+    /// program's folder when it is released, and aborts if another program still needs it.
+    pub(crate) fn allows_caching(&self) -> bool {
+        self.platform != POCL || std::env::var_os("POCL_KERNEL_CACHE").is_none_or(|value| value == "1")
+    }
+
     /// Whether kernels work on the very bytes that `USE_HOST_PTR` names. Mapping then does nothing
     /// but wake the driver's threads, which takes longer than a small kernel.
     pub(crate) fn computes_in_place(&self) -> bool {

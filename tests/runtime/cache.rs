@@ -127,15 +127,18 @@ fn the_oldest_files_go_and_those_of_others_stay() {
 
 #[test]
 fn processes_share_a_cache() {
-    if child::role().is_some() {
+    if let Some(role) = child::role() {
         let cl = OpenCl::new().unwrap();
-        return (0..3).for_each(|value| assert_eq!(run(cl.program(SOURCE).define("VALUE", value)).0, value));
+        return (0..3).for_each(|value| {
+            let (found, was_cached) = run(cl.program(SOURCE).define("VALUE", value));
+            assert!(found == value && (was_cached || role == "early"));
+        });
     }
     let folder = tempfile::tempdir().unwrap();
-    let start = |()| child::start("builder", &[("BUFSCHEMA_CACHE", folder.path().to_str().unwrap())]);
-    [(); 4].map(start).into_iter().for_each(|running| _ = running.finish());
+    let start = |role| child::start(role, &[("BUFSCHEMA_CACHE", folder.path().to_str().unwrap())]);
+    ["early"; 4].map(start).into_iter().for_each(|running| _ = running.finish());
     assert_eq!(files(folder.path()).len(), 3);
-    assert_eq!(run(cached_in(folder.path()).program(SOURCE).define("VALUE", 2)), (2, true));
+    start("late").finish();
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Threads share accelerators, kernels and buffers.
 
 use crate::accelerators::each_opencl;
-use crate::kernels::{Basic, basic, counting};
+use crate::kernels::{Basic, basic, counting, kernel};
 use bufschema::opencl::{Kernel, Program};
 use bufschema::prelude::*;
 
@@ -67,4 +67,23 @@ fn eight_threads_write_their_own_parts_of_one_buffer() {
         });
         assert_eq!(whole.to_vec().unwrap(), Vec::from_iter((0..8 * 192).map(|index| index / 192 + 1)));
     }
+}
+
+/// PoCL has one build of a kernel for launches with an offset, and one for those without.
+#[test]
+fn accelerators_run_one_program_at_once_over_different_grids() {
+    let source = "kernel void k(global uint *x) {
+        for (uint spin = 0; spin < 1000000; spin++) atomic_inc(x);
+    }";
+    crate::child::run(&[("POCL_MAX_PTHREAD_COUNT", "8")], || {
+        let mut all = [0, 0, 0, 0, 1].map(|first| {
+            let cl = OpenCl::new().unwrap();
+            (kernel(&cl, source), Grid::new(1).offset(first), U32Array::create(&cl, 1).unwrap())
+        });
+        for round in 1..=5 {
+            all.iter_mut()
+                .for_each(|(count, grid, x)| _ = unsafe { count.launch(*grid, x) }.unwrap().is_done());
+            assert!(all.iter().all(|(.., x)| x.to_vec().unwrap() == [round * 1_000_000]));
+        }
+    });
 }

@@ -72,11 +72,8 @@ unsafe impl DiscreteMemory for Discrete {
     }
 
     unsafe fn fill(&self, bytes: Range<usize>, pattern: &[u8], command: Command<'_>) -> Result<Token> {
-        let (mem, len) = (self.block.mem.raw(), bytes.len());
-        let work = Work { outputs: &[self.block.id], ..Work::new(Operation::Fill, len, command) };
-        self.context().enqueue(&work, |at| {
-            enqueue!(clEnqueueFillBuffer(at, mem, pattern.as_ptr().cast(), pattern.len(), bytes.start, len))
-        })
+        // SAFETY: the caller's promise.
+        unsafe { self.context().fill.run(self.context(), &self.block, bytes, pattern, command) }
     }
 
     unsafe fn copy(&self, from: &dyn Any, rows: Rows, command: Command<'_>) -> Result<Token> {

@@ -2,6 +2,7 @@
 
 mod block;
 mod discrete;
+mod fill;
 mod pinned;
 mod pool;
 mod scatter;
@@ -9,6 +10,7 @@ mod scratch;
 mod shared;
 
 pub(crate) use block::{Block, Pointer};
+pub(crate) use fill::Fill;
 pub(crate) use pool::Pools;
 pub(crate) use scatter::Scatter;
 pub(crate) use scratch::Scratch;

@@ -46,10 +46,12 @@ pub(crate) struct Binary {
 
 impl Binary {
     pub(crate) fn obtain(context: &Context, source: &Source<'_>) -> Result<Self> {
+        let marked = context.slot.as_ref().map(|slot| slot.mark(source.options));
+        let source = &Source { options: marked.as_deref().unwrap_or(source.options), ..*source };
         let cache = context
             .cache
             .as_ref()
-            .filter(|_| source.is_whole && Cache::suits(&context.device))
+            .filter(|_| source.is_whole && context.device.allows_caching())
             .map(|cache| (cache, Cache::key(&context.device, source)));
         if let Some(Entry { signatures, binary }) = cache.and_then(|(cache, key)| cache.load(key)) {
             match load(context, &binary, &source.c_options("")?) {

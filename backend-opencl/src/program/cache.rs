@@ -39,13 +39,6 @@ impl Cache {
         Self { folder }
     }
 
-    /// With its own cache off, PoCL deletes a program's folder when it is released, and aborts if
-    /// another program came from the same binary.
-    pub(super) fn suits(device: &Device) -> bool {
-        device.platform != "Portable Computing Language"
-            || std::env::var_os("POCL_KERNEL_CACHE").is_none_or(|value| value == "1")
-    }
-
     pub(super) fn key(device: &Device, source: &Source<'_>) -> u128 {
         let mut hash = Xxh3::new();
         let parts = [FORMAT, &device.platform, &device.driver, &device.name, source.options, source.text];

@@ -8,6 +8,7 @@ mod log;
 mod probe;
 mod scan;
 pub(crate) mod signature;
+pub(crate) mod slot;
 
 pub use define::MacroValue;
 

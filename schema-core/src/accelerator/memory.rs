@@ -141,7 +141,6 @@ pub unsafe trait DiscreteMemory: DeviceMemory {
     unsafe fn download(&self, bytes: Range<usize>, to: *mut u8, command: Command<'_>) -> Result<Token>;
 
     /// Repeats a pattern, whose length is a power of two up to 128 and divides both ends of `bytes`.
-    /// Those are at most 1 GiB.
     unsafe fn fill(&self, bytes: Range<usize>, pattern: &[u8], command: Command<'_>) -> Result<Token>;
 
     /// Copies from memory of the same accelerator, which may be this one. The two don't overlap.

@@ -1,6 +1,6 @@
 //! Bulk copies: from and to the user's memory, between buffers, and fills.
 
-use super::discrete::{Discrete, fill_pieces};
+use super::discrete::Discrete;
 use super::parallel::{self, Piecewise, Pointer};
 use super::staging::{Direction, Transfer};
 use super::states::State;
@@ -282,11 +282,7 @@ impl Storage {
             let size = pattern.len();
             if size.is_power_of_two() && size <= 128 && bytes.start.is_multiple_of(size) {
                 let region = Region { storage: self, bytes: bytes.clone(), intent: Intent::Overwrite };
-                return self.on_device(&[region], |memory, submission, command| {
-                    fill_pieces(bytes).try_fold(Token::DONE, |_, piece| {
-                        memory.fill(piece, pattern, command).inspect(|token| submission.queued(*token))
-                    })
-                });
+                return self.on_device(&[region], |memory, _, command| memory.fill(bytes, pattern, command));
             }
             // A device repeats no other pattern itself, so it doubles the first element instead.
             self.store(bytes.start..bytes.start + size, pattern.as_ptr())?;

@@ -13,12 +13,6 @@ const FEWEST_PACKED: usize = 4;
 /// The most bytes in one packed transfer, which bounds its scratch memory.
 const LARGEST_PACK: usize = 8 << 20;
 
-/// Cuts a fill into commands. NVIDIA's driver gets one of 2 GiB or more wrong, without an error.
-pub(super) fn fill_pieces(bytes: Bytes) -> impl Iterator<Item = Bytes> {
-    const LARGEST: usize = 1 << 30;
-    bytes.clone().step_by(LARGEST).map(move |start| start..start + LARGEST.min(bytes.end - start))
-}
-
 pub(super) struct Discrete {
     pub(super) memory: Box<dyn DiscreteMemory>,
     pub(super) allows_overlap: bool,
@@ -229,13 +223,11 @@ impl Discrete {
     }
 
     fn fill(&mut self, owner: &Owner, bytes: Bytes, pattern: &[u8]) -> Result<()> {
-        fill_pieces(bytes).try_for_each(|piece| {
-            // SAFETY: the bytes are stale on the device, and a length is aligned to its size.
-            self.write_device(owner, piece.clone(), |memory, command| unsafe {
-                memory.fill(piece, pattern, command)
-            })
-            .map(drop)
+        // SAFETY: the bytes are stale on the device, and a length is aligned to its size.
+        self.write_device(owner, bytes.clone(), |memory, command| unsafe {
+            memory.fill(bytes, pattern, command)
         })
+        .map(drop)
     }
 
     fn upload(&mut self, owner: &Owner, mut stale: Vec<Bytes>, why: &str) -> Result<()> {

@@ -72,7 +72,8 @@ fn huge(cl: &OpenCl, kernels: &LoadProgram) -> Result<String> {
     let mut x = U8Array::create(cl, len)?;
     unsafe { kernels.mark(len, &mut x)? };
     ensure!(is_marked(&x.to_vec()?, 0, 0), "the zeros, a launch or a staged download went wrong");
-    x.fill(2)?;
+    x.part_mut().slice(..GIB - 512)?.fill(2)?;
+    x.part_mut().slice(GIB - 512..)?.fill(2)?;
     unsafe { kernels.mark(len, &mut x)? };
     let mut y = x.copy_to(cl)?;
     x.dispose()?;
@@ -91,6 +92,10 @@ fn huge(cl: &OpenCl, kernels: &LoadProgram) -> Result<String> {
         y.read_range(Array::ARRAY, beyond + 70..beyond + 75)? == [0, 1, 2, 3, 4],
         "a small write went wrong"
     );
+    let mut aligned = y.part_mut().slice(4 * GIB + 4096..4 * GIB + 4099)?;
+    aligned.fill(1)?;
+    unsafe { kernels.mark(3, &mut aligned)? };
+    ensure!(y.read()?.array[4 * GIB + 4096..][..3] == [1, 2, 3], "a launch on a far part went wrong");
     Ok(format!("{len} bytes are right"))
 }
 

@@ -69,6 +69,16 @@ fn it_exports_complete_events_in_the_trace_format() {
 }
 
 #[test]
+fn any_label_stays_text_in_a_trace() {
+    let (mut profile, mut json) = (profile(), Vec::new());
+    let label: String = ('\0'..='\u{ff}').chain(['\u{2028}', '🦀']).collect();
+    profile.entries[0].label = label.as_str().into();
+    profile.write_trace(&mut json).unwrap();
+    let trace: serde_json::Value = serde_json::from_slice(&json).unwrap();
+    assert_eq!(trace["traceEvents"][0]["name"], label);
+}
+
+#[test]
 fn nothing_is_recorded_when_it_is_off() {
     let cl = discrete();
     round_trip(&cl);

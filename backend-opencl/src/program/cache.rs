@@ -1,11 +1,11 @@
 //! Compiled programs on disk.
 //!
 //! A file is named after a hash of all that the program depends on, so it is never stale. It holds
-//! a checksum, one line of JSON with the signatures, and the driver's binary. It appears by an
+//! a checksum, the signatures as fields that end in NUL, and the driver's binary. It appears by an
 //! atomic rename. Anything that goes wrong here only means that the program is compiled again.
 
 use super::binary::Source;
-use super::signature::{Signature, Stored};
+use super::signature::Signature;
 use crate::Device;
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -15,7 +15,7 @@ use std::time::{Duration, SystemTime};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128_with_seed};
 
 /// Changes whenever the contents of a file do.
-const FORMAT: &str = concat!(env!("CARGO_PKG_VERSION"), "/2");
+const FORMAT: &str = concat!(env!("CARGO_PKG_VERSION"), "/3");
 const EXTENSION: &str = "bufschema";
 const LARGEST_TOTAL: u64 = 256 << 20;
 const MOST_FILES: usize = 1024;
@@ -60,8 +60,16 @@ impl Cache {
         let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
         (&file).read_to_end(&mut bytes).ok()?;
         let (_, body) = bytes.split_first_chunk().filter(|(sum, body)| **sum == checksum(key, body))?;
-        let (line, binary) = body.split_at(body.iter().position(|&byte| byte == b'\n')? + 1);
-        let stored: Vec<Stored> = serde_json::from_slice(line).ok()?;
+        let mut rest = body;
+        let mut take = || {
+            let field = std::ffi::CStr::from_bytes_until_nul(rest).ok()?.to_str().ok()?;
+            rest = &rest[field.len() + 1..];
+            Some(field)
+        };
+        let mut signatures = Vec::new();
+        for _ in 0..take()?.parse::<usize>().ok()? {
+            signatures.push(Signature::load(&mut take)?);
+        }
         // Eviction goes by this time. An hour's precision spares most loads the write.
         if metadata
             .modified()
@@ -69,10 +77,7 @@ impl Cache {
         {
             let _ = file.set_modified(SystemTime::now());
         }
-        Some(Entry {
-            signatures: stored.into_iter().map(Signature::from_stored).collect::<Option<_>>()?,
-            binary: binary.into(),
-        })
+        Some(Entry { signatures, binary: rest.into() })
     }
 
     pub(super) fn store(&self, key: u128, entry: &Entry) {
@@ -83,9 +88,10 @@ impl Cache {
 
     fn write(&self, key: u128, entry: &Entry) -> io::Result<()> {
         static NEXT: AtomicU64 = AtomicU64::new(0);
-        let mut body =
-            serde_json::to_vec(&entry.signatures.iter().map(Signature::to_stored).collect::<Vec<_>>())?;
-        body.push(b'\n');
+        let mut body = format!("{}\0", entry.signatures.len()).into_bytes();
+        for signature in &entry.signatures {
+            signature.store(&mut |field| body.extend(format!("{field}\0").bytes()));
+        }
         body.extend(&entry.binary);
         fs::create_dir_all(&self.folder)?;
         // It has our extension too, so that one left by a crash is evicted in time.
@@ -129,11 +135,11 @@ mod tests {
     fn a_file_with_a_right_checksum_and_any_contents_is_read_or_refused() {
         let folder = tempfile::tempdir().unwrap();
         let (cache, mut random) = (Cache::new(folder.path().into()), fastrand::Rng::with_seed(1));
-        let valid = b"[[\"k\",[[\"x\",\"word\",1,[4,\"uint\"]],[\"y\",\"int\",0,null]]]]\nbinary";
+        let valid = "1,k,2,x,word,1,4,uint,y,int,0,,,binary".replace(',', "\0").into_bytes();
         let read = (0..3000).filter(|_| {
-            let mut body = valid.to_vec();
+            let mut body = valid.clone();
             for _ in 0..random.usize(..4) {
-                let (at, byte) = (random.usize(..body.len()), *random.choice(b"[]\",0-9e\\\n\xff").unwrap());
+                let (at, byte) = (random.usize(..body.len()), *random.choice(b"\0\x000-9e\n\xff").unwrap());
                 body.splice(at..at + random.usize(..2), vec![byte; [0, 1, 300][random.usize(..3)]]);
             }
             fs::write(cache.path(1), [&checksum(1, &body)[..], &body].concat()).unwrap();

@@ -39,9 +39,6 @@ pub(crate) struct Probed {
     pub(crate) builtin: Option<String>,
 }
 
-/// A signature in the cache. A binary is not promised to know its kernels' signatures.
-pub(super) type Stored = (String, Vec<(String, String, usize, Option<(usize, Option<String>)>)>);
-
 impl Passing {
     const ALL: [Self; 6] =
         [Self::Value, Self::Global, Self::GlobalConst, Self::Constant, Self::Local, Self::Handle];
@@ -54,20 +51,36 @@ impl Signature {
         Ok(Self { name: name.into(), parameters })
     }
 
-    pub(super) fn to_stored(&self) -> Stored {
-        let parameters =
-            self.parameters.iter().cloned().map(|Parameter { name, type_name, passing, probed }| {
-                (name, type_name, passing as usize, probed.map(|it| (it.size, it.builtin)))
-            });
-        (self.name.clone(), parameters.collect())
+    /// Gives its fields, for the cache. A binary is not promised to know its kernels' signatures.
+    pub(super) fn store(&self, put: &mut dyn FnMut(&dyn std::fmt::Display)) {
+        put(&self.name);
+        put(&self.parameters.len());
+        for Parameter { name, type_name, passing, probed } in &self.parameters {
+            put(name);
+            put(type_name);
+            put(&(*passing as usize));
+            put(&probed.as_ref().map_or(String::new(), |it| it.size.to_string()));
+            put(&probed.as_ref().and_then(|it| it.builtin.as_deref()).unwrap_or_default());
+        }
     }
 
-    pub(super) fn from_stored((name, parameters): Stored) -> Option<Self> {
-        let parameters = parameters.into_iter().map(|(name, type_name, passing, probed)| {
-            let probed = probed.map(|(size, builtin)| Probed { size, builtin });
-            Some(Parameter { name, type_name, passing: *Passing::ALL.get(passing)?, probed })
-        });
-        Some(Self { name, parameters: parameters.collect::<Option<_>>()? })
+    /// Takes the fields that [`store`](Self::store) gave.
+    pub(super) fn load<'a>(take: &mut dyn FnMut() -> Option<&'a str>) -> Option<Self> {
+        let mut signature = Self { name: take()?.into(), parameters: Vec::new() };
+        for _ in 0..take()?.parse::<usize>().ok()? {
+            let [name, type_name, passing, size, builtin] = [take()?, take()?, take()?, take()?, take()?];
+            let passing = *Passing::ALL.get(passing.parse::<usize>().ok()?)?;
+            let builtin = (!builtin.is_empty()).then(|| builtin.into());
+            let probed =
+                if size.is_empty() { None } else { Some(Probed { size: size.parse().ok()?, builtin }) };
+            signature.parameters.push(Parameter {
+                name: name.into(),
+                type_name: type_name.into(),
+                passing,
+                probed,
+            });
+        }
+        Some(signature)
     }
 }
 

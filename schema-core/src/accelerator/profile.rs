@@ -79,30 +79,34 @@ fn microseconds(time: Duration) -> f64 {
     time.as_nanos() as f64 / 1e3
 }
 
+/// The inside of a JSON string. A JSON library would add a tenth to every user's build.
+fn json_text(text: &str) -> String {
+    let escape = |letter| match letter {
+        '"' | '\\' | ..' ' => format!("\\u{:04x}", u32::from(letter)),
+        _ => letter.into(),
+    };
+    text.chars().map(escape).collect()
+}
+
 impl Profile {
     /// Writes a trace in the JSON Trace Event format, which Perfetto opens.
     ///
     /// # Errors
     /// Writing failed.
     pub fn write_trace(&self, out: impl Write) -> io::Result<()> {
-        let events = self.entries.iter().map(|entry| {
-            serde_json::json!({
-                "name": entry.label,
-                "cat": entry.operation.to_string(),
-                "ph": "X",
-                "pid": 1,
-                "tid": entry.lane + 1,
-                "ts": microseconds(entry.start),
-                "dur": microseconds(entry.duration()),
-                "args": {
-                    "bytes": entry.bytes,
-                    "queued_us": microseconds(entry.queued),
-                    "submitted_us": microseconds(entry.submitted),
-                },
-            })
-        });
         let mut out = io::BufWriter::new(out);
-        serde_json::to_writer(&mut out, &serde_json::json!({ "traceEvents": events.collect::<Vec<_>>() }))?;
+        write!(out, r#"{{"traceEvents":["#)?;
+        for (index, entry) in self.entries.iter().enumerate() {
+            let ProfileEntry { operation, bytes, .. } = entry;
+            let (comma, name, lane) =
+                (if index == 0 { "" } else { "," }, json_text(&entry.label), entry.lane + 1);
+            let [start, took, queued, submitted] =
+                [entry.start, entry.duration(), entry.queued, entry.submitted].map(microseconds);
+            write!(out, r#"{comma}{{"name":"{name}","cat":"{operation}","ph":"X","pid":1,"tid":{lane},"#)?;
+            write!(out, r#""ts":{start},"dur":{took},"#)?;
+            write!(out, r#""args":{{"bytes":{bytes},"queued_us":{queued},"submitted_us":{submitted}}}}}"#)?;
+        }
+        write!(out, "]}}")?;
         out.flush()
     }
 }

@@ -10,6 +10,7 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+    backends: "docs/backends.md",
     schemas: "docs/schemas.md",
     kernels_opencl_c: "docs/kernels-opencl-c.md",
     sparse: "docs/sparse.md",

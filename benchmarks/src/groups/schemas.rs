@@ -220,8 +220,12 @@ fn bind(table: &mut Table, cl: &OpenCl) -> Result<()> {
     let dims = CsrDims { rows: 3, nnz: 5 };
     ensure!(Csr::bind(dims)?.size() == 1548, "wrong size");
     // The harness counts whole nanoseconds.
-    let [time] =
-        race([&mut || (0..100).try_for_each(|_| Ok(black_box(Csr::bind(black_box(dims))).map(drop)?))])?;
+    let [time] = race([&mut || {
+        for _ in 0..100 {
+            black_box(&Csr::bind(black_box(dims)));
+        }
+        Ok(())
+    }])?;
     let row = Row::new("`Csr::bind`", Amount::Seconds(time.as_secs_f64() / 100.0));
     table.add(cl.name(), row.limit("budget", Amount::Seconds(100e-9), 1.0));
     Ok(())

@@ -194,7 +194,7 @@ impl Description {
     ///
     /// # Errors
     /// The first error that `visit` returns.
-    #[inline]
+    #[inline(always)]
     pub fn steps<E>(&self, mut visit: impl FnMut(Step) -> Result<(), E>) -> Result<(), E> {
         let Form::Fields(_, order, fields) = self.form else { return Ok(()) };
         let is_early = |role: Role| order == Order::Declared || role.fixed_type().is_some();
@@ -209,29 +209,28 @@ impl Description {
     }
 
     /// Visits the steps of one field.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn field_steps<E>(
         &self,
         index: usize,
-        mut visit: impl FnMut(Step) -> Result<(), E>,
+        visit: &mut impl FnMut(Step) -> Result<(), E>,
     ) -> Result<(), E> {
         let field = &self.fields()[index];
         let array_align = field.align.unwrap_or(self.array_align);
-        let step = |column, pad, align| Step { index, field, column, pad, align };
-        let align = match field.role {
-            Role::Length(scalar) => scalar.size().max(field.align.unwrap_or(1)),
-            Role::Fixed(ty) => ty.align.max(field.align.unwrap_or(1)),
-            Role::Array(ty, _) => ty.align.max(array_align),
-            Role::Nested(inner) => inner.start_align.max(array_align),
-            Role::Columns(ty, _) => {
-                let mut pad = field.pad;
-                return ty.members().iter().try_for_each(|column| {
-                    let align = column.ty.align.max(array_align);
-                    visit(step(Some(column), std::mem::take(&mut pad), align))
-                });
-            }
+        let (least, own) = match field.role {
+            Role::Length(scalar) => (field.align.unwrap_or(1), scalar.size()),
+            Role::Fixed(ty) => (field.align.unwrap_or(1), ty.align),
+            Role::Array(ty, _) | Role::Columns(ty, _) => (array_align, ty.align),
+            Role::Nested(inner) => (array_align, inner.start_align),
         };
-        visit(step(None, field.pad, align))
+        let columns = if let Role::Columns(ty, _) = field.role { ty.members() } else { &[] };
+        // `visit` is called in one place, so that it is inlined.
+        for number in 0..columns.len().max(1) {
+            let (column, pad) = (columns.get(number), if number == 0 { field.pad } else { 0 });
+            let align = least.max(column.map_or(own, |column| column.ty.align));
+            visit(Step { index, field, column, pad, align })?;
+        }
+        Ok(())
     }
 
     /// The fields that come before any runtime array, whose offsets no dim changes.

@@ -41,21 +41,34 @@ impl Layout {
     }
 
     /// Takes one value of `dims` for each length field, those of nested schemas included.
+    ///
+    /// All of it is inlined, so that the compiler works on one schema's constant description.
+    #[inline(always)]
     pub(crate) fn place(&mut self, dims: &mut impl Iterator<Item = usize>) -> Result<()> {
-        if let Form::Element(ty) = self.description.form {
+        let description = self.description;
+        if let Form::Element(ty) = description.form {
             let span = |m: &Member| Span { start: m.offset, end: m.offset + m.ty.size, number: 0 };
             self.spans.extend(ty.members().iter().map(span));
             self.size = ty.size;
             return Ok(());
         }
-        self.take_dims(dims)?;
-        self.place_fields().map_err(|(index, why)| self.explain(index, why))
+        self.take_dims(description, dims)?;
+        self.place_fields(description).map_err(|(index, why)| self.explain(index, why))
     }
 
-    #[inline]
-    fn take_dims(&mut self, dims: &mut impl Iterator<Item = usize>) -> Result<()> {
-        let fields = self.description.fields();
-        for (index, (field, span)) in fields.iter().zip(&mut self.spans).enumerate() {
+    #[inline(never)]
+    fn place_nested(
+        description: &'static Description,
+        dims: &mut impl Iterator<Item = usize>,
+    ) -> Result<Self> {
+        let mut nested = Self::unplaced(description);
+        nested.place(dims).map(|()| nested)
+    }
+
+    #[inline(always)]
+    fn take_dims(&mut self, description: &Description, dims: &mut impl Iterator<Item = usize>) -> Result<()> {
+        let fields = description.fields();
+        for (index, (field, span)) in fields.iter().zip(&mut self.spans[..fields.len()]).enumerate() {
             span.number = match field.role {
                 Role::Length(scalar) => {
                     let value = dims.next().unwrap_or(0);
@@ -66,9 +79,7 @@ impl Layout {
                     value
                 }
                 Role::Nested(inner) => {
-                    let mut nested = Self::unplaced(inner);
-                    nested.place(dims)?;
-                    self.nested.push(nested);
+                    self.nested.push(Self::place_nested(inner, dims)?);
                     self.nested.len() - 1
                 }
                 Role::Fixed(_) | Role::Array(..) | Role::Columns(..) => 0,
@@ -77,29 +88,32 @@ impl Layout {
         Ok(())
     }
 
-    #[inline]
-    fn place_fields(&mut self) -> Result<(), (usize, Invalid)> {
-        let (description, spans, nested) = (self.description, &mut self.spans[..], &self.nested);
+    #[inline(always)]
+    fn place_fields(&mut self, description: &Description) -> Result<(), (usize, Invalid)> {
+        let (spans, nested) = (&mut self.spans[..description.fields().len()], &self.nested);
         // Leaves room to round the size up, and still stay within what a pointer can reach.
         let limit = isize::MAX as usize - description.align;
         let (mut end, mut last) = (0, usize::MAX);
-        description.steps(|step| {
-            let size = Self::measure(spans, nested, &step).map_err(|why| (step.index, why))?;
-            let start = step.offset_after(end);
-            end = (start.and_then(|start| start.checked_add(size)).filter(|&end| end <= limit))
-                .ok_or((step.index, Invalid::Overflow))?;
-            if std::mem::replace(&mut last, step.index) != step.index {
-                spans[step.index].start = end - size;
-            }
-            spans[step.index].end = end;
-            Ok(())
-        })?;
+        description.steps(
+            #[inline(always)]
+            |step| {
+                let size = Self::measure(spans, nested, &step).map_err(|why| (step.index, why))?;
+                let start = step.offset_after(end);
+                end = (start.and_then(|start| start.checked_add(size)).filter(|&end| end <= limit))
+                    .ok_or((step.index, Invalid::Overflow))?;
+                if std::mem::replace(&mut last, step.index) != step.index {
+                    spans[step.index].start = end - size;
+                }
+                spans[step.index].end = end;
+                Ok(())
+            },
+        )?;
         self.size = (end + description.align - 1) & !(description.align - 1);
         Ok(())
     }
 
     /// The size of one step. It notes the element count of an array.
-    #[inline]
+    #[inline(always)]
     fn measure(spans: &mut [Span], nested: &[Self], step: &Step) -> Result<usize, Invalid> {
         let element = match step.field.role {
             Role::Length(scalar) => return Ok(scalar.size()),
@@ -184,7 +198,7 @@ impl Layout {
     /// The offset of one column of a [`Role::Columns`] field.
     pub(crate) fn column_offset(&self, index: usize, column: usize) -> usize {
         let (mut end, mut skip) = (None, column);
-        let found = self.description.field_steps(index, |step| {
+        let found = self.description.field_steps(index, &mut |step| {
             let start = end.and_then(|end| step.offset_after(end));
             let start = start.unwrap_or(self.spans[index].start);
             skip = skip.checked_sub(1).ok_or(start)?;

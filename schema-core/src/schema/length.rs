@@ -44,20 +44,25 @@ impl Expr {
         }
     }
 
+    #[inline(always)]
     fn value(&self, field: &impl Fn(usize) -> usize) -> Result<i64, Invalid> {
         match *self {
-            Self::Const(value) => i64::try_from(value).ok(),
-            Self::Field(index) => i64::try_from(field(index)).ok(),
-            Self::Binary(left, operator, right) => {
-                let (left, right) = (left.value(field)?, right.value(field)?);
-                match operator {
-                    Operator::Add => left.checked_add(right),
-                    Operator::Sub => left.checked_sub(right),
-                    Operator::Mul => left.checked_mul(right),
-                    Operator::Div if right == 0 => return Err(Invalid::DivisionByZero),
-                    Operator::Div => left.checked_div(right),
-                }
-            }
+            Self::Const(value) => i64::try_from(value).map_err(|_| Invalid::Overflow),
+            Self::Field(index) => i64::try_from(field(index)).map_err(|_| Invalid::Overflow),
+            Self::Binary(left, operator, right) => operator.apply(left, right, field),
+        }
+    }
+}
+
+impl Operator {
+    fn apply(self, left: &Expr, right: &Expr, field: &impl Fn(usize) -> usize) -> Result<i64, Invalid> {
+        let (left, right) = (left.value(field)?, right.value(field)?);
+        match self {
+            Self::Add => left.checked_add(right),
+            Self::Sub => left.checked_sub(right),
+            Self::Mul => left.checked_mul(right),
+            Self::Div if right == 0 => return Err(Invalid::DivisionByZero),
+            Self::Div => left.checked_div(right),
         }
         .ok_or(Invalid::Overflow)
     }

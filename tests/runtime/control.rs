@@ -4,6 +4,11 @@ use crate::accelerators::{discrete, each_accelerator, each_opencl};
 use crate::kernels::{Basic, BasicProgram, NONE, basic, moved};
 use crate::messages::refused;
 use bufschema::prelude::*;
+use std::pin::Pin;
+use std::sync::mpsc::{Sender, channel};
+use std::sync::{Arc, Mutex};
+use std::task::{Context, Wake};
+use std::time::Duration;
 
 /// Keeps the device busy for longer and longer, until `is_early` has acted before the kernel's end.
 fn while_busy(
@@ -128,4 +133,44 @@ fn every_accelerator_takes_the_same_calls() {
         assert_eq!(x.to_vec().unwrap(), [1, 2]);
         x.dispose().unwrap();
     }
+}
+
+/// Tells a channel of each wake, after it has dropped what it owns, as a cancelled task does.
+struct Task(Mutex<Option<U32Array>>, Sender<()>);
+
+impl Wake for Task {
+    fn wake(self: Arc<Self>) {
+        drop(self.0.lock().unwrap().take());
+        let _ = self.1.send(());
+    }
+}
+
+fn is_pending(completion: &mut Completion, task: &Arc<Task>) -> bool {
+    Pin::new(completion).poll(&mut Context::from_waker(&task.clone().into())).is_pending()
+}
+
+#[test]
+fn a_waker_may_wait_for_the_device() {
+    let cl = discrete();
+    while_busy(&cl, &basic(&cl), |spin| {
+        let [mut x, mut y] = [(); 2].map(|()| U32Array::create(&cl, 1).unwrap());
+        let (mut first, _, (sender, woken)) = (spin(&mut x), spin(&mut y), channel());
+        let is_early = is_pending(&mut first, &Arc::new(Task(Mutex::new(Some(y)), sender)));
+        assert!(!is_early || woken.recv_timeout(Duration::from_secs(60)).is_ok(), "the waker is stuck");
+        is_early
+    });
+}
+
+#[test]
+fn polling_again_keeps_no_more_wakers() {
+    let cl = discrete();
+    let mut x = U32Array::create(&cl, 1).unwrap();
+    while_busy(&cl, &basic(&cl), |spin| {
+        let (mut launch, (sender, woken)) = (spin(&mut x), channel());
+        let task = Arc::new(Task(Mutex::default(), sender));
+        let is_early = (0..1000).all(|_| is_pending(&mut launch, &task));
+        drop(task);
+        assert!(!is_early || (1..10).contains(&woken.iter().count()));
+        is_early
+    });
 }

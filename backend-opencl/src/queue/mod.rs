@@ -7,6 +7,7 @@
 pub(crate) mod exit;
 mod lanes;
 mod recorder;
+mod wakers;
 
 use crate::Device;
 use crate::driver::{self, ContextHandle, Event, Queue, Status, during};
@@ -14,10 +15,9 @@ use bufschema_core::backend::{Command, LANES, Token};
 use bufschema_core::{Error, Operation, Profile, Result};
 use lanes::Lanes;
 use opencl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, create_command_queue};
-use opencl3::event::{CL_COMPLETE, set_event_callback, wait_for_events};
-use opencl3::types::{cl_command_queue, cl_event, cl_int};
+use opencl3::event::wait_for_events;
+use opencl3::types::{cl_command_queue, cl_event};
 use smallvec::SmallVec;
-use std::ffi::c_void;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::task::{Poll, Waker};
@@ -195,19 +195,12 @@ impl Queues {
     }
 
     pub(crate) fn poll(&self, token: Token, waker: Option<&Waker>) -> Poll<Result<()>> {
-        extern "C" fn wake(_: cl_event, _: cl_int, waker: *mut c_void) {
-            // SAFETY: it is the box from below, and the driver calls this once.
-            unsafe { Box::from_raw(waker.cast::<Waker>()) }.wake();
-        }
         let events = self.events(token).map(|(events, _)| events).unwrap_or_default();
         let Some(running) = events.iter().find(|event| !event.has_ended()) else {
             return Poll::Ready(self.wait(token));
         };
         if let Some(waker) = waker {
-            let waker = Box::into_raw(Box::new(waker.clone())).cast();
-            if set_event_callback(running.raw(), CL_COMPLETE, wake, waker).is_err() {
-                wake(running.raw(), 0, waker);
-            }
+            wakers::wake_after(running, waker);
         }
         Poll::Pending
     }

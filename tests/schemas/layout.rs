@@ -129,3 +129,23 @@ fn a_long_array_of_enums_exports_each_variant() {
         Buffer::<Array<Cell>>::from_slice(&Host::new(), &Vec::from_iter((0..10_000).map(cell))).unwrap();
     assert!(cells.to_bytes().unwrap()[512..] == Vec::from_iter((0..10_000).flat_map(bytes)));
 }
+
+#[test]
+fn a_buffer_of_no_bytes_is_aligned_too() {
+    #[derive(Schema, Clone, Copy)]
+    #[repr(C, align(4096))]
+    struct Wide(u8);
+
+    #[derive(Schema)]
+    struct Pages<const N: usize> {
+        #[schema(len = N)]
+        pages: Vec<Wide>,
+    }
+
+    let bound = Pages::<0>::bind(PagesDims {}).unwrap();
+    assert_eq!(bound.size(), 0);
+    for accelerator in each_accelerator() {
+        let buffers = [(); 4].map(|()| bound.allocate(&accelerator).unwrap());
+        assert!(buffers.iter().all(|buffer| buffer.read().unwrap().pages.as_ptr().is_aligned()));
+    }
+}

@@ -6,6 +6,7 @@ use super::scratch::ScratchBlock;
 use super::shared::Mapped;
 use crate::context::Context;
 use bufschema_core::Result;
+use bufschema_core::backend::alignment_for;
 use std::collections::VecDeque;
 use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -113,8 +114,9 @@ impl<T: Reusable> Pooled<T> {
     /// Sizes are rounded up by under 2%, so that similar ones match.
     pub(super) fn new(context: &Arc<Context>, bytes: usize) -> Result<Self> {
         let step = (bytes.next_power_of_two() / 128).max(64);
-        let size =
-            Some(bytes.max(1).next_multiple_of(step)).filter(|&size| size <= context.device.largest_buffer);
+        // An empty buffer can be of any alignment, which its size must then keep.
+        let least = if bytes == 0 { alignment_for(0) } else { bytes };
+        let size = Some(least.next_multiple_of(step)).filter(|&size| size <= context.device.largest_buffer);
         let size = size.unwrap_or(bytes);
         let item = T::pool(&context.pools).take(size).map_or_else(|| T::create(context, size), Ok)?;
         Ok(Self { item: Some(item), size, context: context.clone() })

@@ -2,7 +2,7 @@
 
 use super::owner::Owner;
 use super::pending::Pending;
-use super::states::{Segments, State, States};
+use super::states::{State, States};
 use super::{Bytes, Intent};
 use crate::backend::{Access, Command, DiscreteMemory, HostMemory, Token};
 use crate::{Error, Result};
@@ -57,7 +57,7 @@ impl Discrete {
     }
 
     pub(super) fn refuse_lost(&self, owner: &Owner, bytes: &Bytes) -> Result<()> {
-        self.states.loss(bytes).map_or(Ok(()), |cause| Err(owner.lost(cause)))
+        self.states.loss(bytes).map_or(Ok(()), |cause| Err(owner.lost(&cause)))
     }
 
     /// # Safety
@@ -182,10 +182,12 @@ impl Discrete {
 
     fn refresh(&mut self, owner: &Owner, bytes: &Bytes, mut stale: Vec<Bytes>, why: &str) -> Result<()> {
         self.refuse_lost(owner, bytes)?;
-        let segments = self.states.segments(bytes);
-        self.initialize(owner, &segments)?;
-        let on_host = segments.into_iter().filter(|(_, state)| matches!(state, State::Host { .. }));
-        stale.extend(on_host.map(|(run, _)| run));
+        let segments = self.states.off_device(bytes);
+        for adjacent in segments.chunk_by(|(run, _), (next, _)| run.end == next.start) {
+            self.initialize(owner, adjacent)?;
+        }
+        let on_host = segments.iter().filter(|(_, state)| matches!(state, State::Host { .. }));
+        stale.extend(on_host.map(|(run, _)| run.clone()));
         stale.sort_unstable_by_key(|run| run.start);
         stale.dedup_by(|next, run| {
             let touches = next.start <= run.end;
@@ -193,18 +195,21 @@ impl Discrete {
             touches
         });
         self.upload(owner, stale, why)?;
-        self.states.update(bytes, |state| match *state {
-            State::Initial { host: true, .. } => State::BOTH,
-            State::Initial { host, .. } => State::Initial { host, device: true },
-            State::Host { checked } => State::Both { checked },
-            _ => state.clone(),
-        });
+        for (run, state) in segments {
+            let uploaded = match state {
+                State::Initial { host: true, .. } => State::BOTH,
+                State::Initial { host, .. } => State::Initial { host, device: true },
+                State::Host { checked } => State::Both { checked },
+                other => other,
+            };
+            self.states.set(run, uploaded);
+        }
         Ok(())
     }
 
     /// Gives the device the initial bytes that it lacks. One fill runs on over the small pieces
     /// between them that are about to be uploaded.
-    fn initialize(&mut self, owner: &Owner, segments: &Segments) -> Result<()> {
+    fn initialize(&mut self, owner: &Owner, segments: &[(Bytes, State)]) -> Result<()> {
         let is_initial = |state: &State| matches!(state, State::Initial { device: false, .. });
         let may_fill = |(run, state): &(Bytes, State)| {
             is_initial(state) || matches!(state, State::Host { .. }) && run.len() <= LARGEST_PACKED

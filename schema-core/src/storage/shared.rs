@@ -98,7 +98,7 @@ impl Shared {
     }
 
     fn refuse_lost(&self, owner: &Owner, bytes: &Bytes) -> Result<()> {
-        self.states.loss(bytes).map_or(Ok(()), |cause| Err(owner.lost(cause)))
+        self.states.loss(bytes).map_or(Ok(()), |cause| Err(owner.lost(&cause)))
     }
 
     /// Makes `bytes` ready for a command, and gives what that must follow.

@@ -2,7 +2,7 @@
 
 use super::Bytes;
 use crate::Error;
-use rangemap::RangeMap;
+use rangemap::{RangeMap, RangeSet};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
@@ -34,6 +34,10 @@ impl State {
 
     pub(super) fn is_on_host(&self) -> bool {
         matches!(self, Self::Initial { host: true, .. } | Self::Host { .. } | Self::Both { .. })
+    }
+
+    fn is_on_device(&self) -> bool {
+        matches!(self, Self::Initial { device: true, .. } | Self::Device | Self::Arriving | Self::Both { .. })
     }
 
     /// What is left once the device's bytes can't be trusted.
@@ -73,6 +77,9 @@ pub(super) type Segments = SmallVec<[(Bytes, State); 4]>;
 /// the device is stale. Anything that changes the map folds the edits in first.
 pub(super) struct States {
     map: RangeMap<usize, State>,
+    /// The bytes whose state is not valid on the device. Scattered views cut the map into many
+    /// runs, and with this a launch need not walk them all.
+    off_device: RangeSet<usize>,
     edits: Vec<Bytes>,
     /// The run of the map that was last looked up, which is usually the next too.
     recent: (Bytes, State),
@@ -83,7 +90,12 @@ impl States {
     const MOST_EDITS: usize = 1 << 16;
 
     pub(super) fn new(size: usize) -> Self {
-        let mut states = Self { map: RangeMap::new(), edits: Vec::new(), recent: (0..0, State::NEW) };
+        let mut states = Self {
+            map: RangeMap::new(),
+            off_device: RangeSet::new(),
+            edits: Vec::new(),
+            recent: (0..0, State::NEW),
+        };
         states.set(0..size, State::NEW);
         states
     }
@@ -100,6 +112,11 @@ impl States {
 
     fn insert(&mut self, bytes: Bytes, state: State) {
         self.recent.0 = 0..0;
+        if state.is_on_device() {
+            self.off_device.remove(bytes.clone());
+        } else {
+            self.off_device.insert(bytes.clone());
+        }
         self.map.insert(bytes, state);
     }
 
@@ -110,10 +127,16 @@ impl States {
         runs.filter(|(run, _)| !run.is_empty()).collect()
     }
 
+    /// Those runs of `bytes` that are not valid on the device, in order. Edits are not among them.
+    pub(super) fn off_device(&self, bytes: &Bytes) -> Segments {
+        let clip = |gap: &Bytes| gap.start.max(bytes.start)..gap.end.min(bytes.end);
+        self.off_device.overlapping(bytes).flat_map(|gap| self.segments(&clip(gap))).collect()
+    }
+
     /// Why some of `bytes` are lost, if they are.
-    pub(super) fn loss(&self, bytes: &Bytes) -> Option<&Arc<Error>> {
-        self.map.overlapping(bytes).find_map(|(_, state)| match state {
-            State::Lost(cause) if !bytes.is_empty() => Some(cause),
+    pub(super) fn loss(&self, bytes: &Bytes) -> Option<Arc<Error>> {
+        self.off_device(bytes).into_iter().find_map(|(_, state)| match state {
+            State::Lost(cause) => Some(cause),
             _ => None,
         })
     }
@@ -151,11 +174,7 @@ impl States {
     /// Whether the device has `bytes` already, as far as one look can tell.
     #[inline]
     pub(super) fn is_on_device(&mut self, bytes: &Bytes) -> bool {
-        self.edits.is_empty()
-            && matches!(
-                self.uniform(bytes),
-                Some(State::Device | State::Both { .. } | State::Initial { device: true, .. })
-            )
+        self.edits.is_empty() && self.uniform(bytes).is_some_and(State::is_on_device)
     }
 
     /// Takes the edits, if they are all inside `bytes`, and else folds them into the map. Either
@@ -177,5 +196,20 @@ impl States {
         while let Some(edit) = self.edits.pop() {
             self.insert(edit, State::HOST);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_launch_finds_what_is_stale_without_the_runs_that_are_not() {
+        let mut states = States::new(4000);
+        states.set(0..3990, State::Device);
+        (0..3990).step_by(4).for_each(|start| states.set(start..start + 1, State::BOTH));
+        states.set(10..14, State::HOST);
+        assert_eq!(states.off_device(&(12..3995))[..], [(12..14, State::HOST), (3990..3995, State::NEW)]);
+        assert_eq!(states.off_device(&(14..3990))[..], []);
     }
 }

@@ -150,3 +150,21 @@ fn files_are_read_as_editors_save_them() {
     assert_eq!(run(|text| text.chars().map(|latin| latin as u8).collect()).unwrap(), 5.0);
     refused(run(|text| text.encode_utf16().flat_map(u16::to_le_bytes).collect()), &["main.cl", "UTF-8"]);
 }
+
+#[test]
+fn a_kernel_and_a_parameter_may_have_the_names_of_built_in_functions() {
+    let cl = OpenCl::new().unwrap();
+    let source = "kernel void normalize(global float *out, float step, int min) { *out = step + min; }";
+    let program = cl.program(source).build().unwrap();
+    assert!(program.kernel_names().eq(["normalize"]));
+    let (kernel, mut out) = (program.kernel("normalize").unwrap(), F32Array::create(&cl, 1).unwrap());
+    refused(unsafe { kernel.launch(1, (&mut out, 0.5, 2)) }, &["`normalize`", "`float step`"]);
+    unsafe { kernel.launch(1, (&mut out, 0.5f32, 2)) }.unwrap();
+    assert_eq!(out.to_vec().unwrap(), [2.5]);
+}
+
+#[test]
+fn a_schema_that_was_not_declared_gets_a_hint() {
+    let built = OpenCl::new().unwrap().program("kernel void k(global World *world) {}").build();
+    refused(built, &["'World'", "`declare`"]);
+}

@@ -57,7 +57,7 @@ impl Kernel {
             if (room..=room + 128).contains(&own_local_memory) { room } else { own_local_memory };
         Ok(Self {
             driven: Mutex::new(Driven { handle, memories: vec![None; signature.parameters.len()] }),
-            name: signature.name.clone(),
+            name: signature.source_name().into(),
             parameters: signature
                 .parameters
                 .iter()

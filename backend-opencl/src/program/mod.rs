@@ -155,10 +155,13 @@ impl ProgramBuilder {
         let binary = Binary::obtain(context, &source).map_err(|error| match error {
             Error::Build { device, log } => match claims.broken(&log) {
                 Some(claim) => Error::LayoutMismatch { device, claim: claim.into() },
-                None => Error::Build {
-                    device,
-                    log: notes.iter().fold(log, |log, note| format!("{log}\nnote: {note}")),
-                },
+                None => {
+                    if log.contains("unknown type name") {
+                        notes.push("if the unknown type is a schema, `declare` it on the program".into());
+                    }
+                    let log = notes.iter().fold(log, |log, note| format!("{log}\nnote: {note}"));
+                    Error::Build { device, log }
+                }
             },
             other => other,
         })?;
@@ -190,7 +193,8 @@ impl Program {
     /// # Errors
     /// There is none. The message lists those that there are.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
-        let signature = self.built.binary.signatures.iter().find(|signature| signature.name == name);
+        let signature =
+            self.built.binary.signatures.iter().find(|it| it.source_name() == name || it.name == name);
         let known = || self.kernel_names().map(String::from).collect();
         Kernel::new(
             &self.built,
@@ -200,7 +204,7 @@ impl Program {
 
     /// The names of its kernels.
     pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
-        self.built.binary.signatures.iter().map(|signature| signature.name.as_str())
+        self.built.binary.signatures.iter().map(signature::Signature::source_name)
     }
 
     /// The whole text that the compiler got.

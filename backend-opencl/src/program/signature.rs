@@ -44,7 +44,17 @@ impl Passing {
         [Self::Value, Self::Global, Self::GlobalConst, Self::Constant, Self::Local, Self::Handle];
 }
 
+/// A name as the source spells it. PoCL renames whatever shares a built-in function's name.
+fn spelled(name: &str) -> &str {
+    name.strip_prefix("_cl_").unwrap_or(name)
+}
+
 impl Signature {
+    /// The kernel's name in the source. `name` is the driver's.
+    pub(crate) fn source_name(&self) -> &str {
+        spelled(&self.name)
+    }
+
     pub(super) fn query(name: &str, kernel: &KernelHandle) -> Status<Self> {
         let count = kernel.parameter_count()?;
         let parameters = (0..count).map(|index| Parameter::query(kernel, index)).collect::<Status<_>>()?;
@@ -122,6 +132,6 @@ impl std::fmt::Display for Parameter {
             Passing::Constant => ("constant ", "*"),
             Passing::Local => ("local ", "*"),
         };
-        write!(f, "{before}{} {star}{}", self.type_name, self.name)
+        write!(f, "{before}{} {star}{}", self.type_name, spelled(&self.name))
     }
 }

@@ -5,8 +5,9 @@
    `offset` and `staged` hold the cells block by block; `source`, `place` and `values` tile by tile.
    An entry's `place` is its position in its tile, from 1. Padding goes to place 0, which no row has. */
 
-/* The loads that an item has in flight. */
-#define BATCH 4
+/* The chunks that an item has in flight. */
+#define BATCH 2
+#define STAGE_BATCH 8
 
 KERNEL count_cells(global const uint *column, global const uint2 *bounds, uint blocks, global uint *count) {
     Tile tile = tile_at(bounds, get_group_id(0));
@@ -43,11 +44,11 @@ KERNEL stage(global const uint *restrict jobs, global const ushort *restrict off
         for (uint i = me; left + i < columns; i += GROUP) block[i] = x[left + i];
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    ROLLED (uint first = job[1] + me; first < end; first += 2 * BATCH * GROUP) {
-        RUN(ushort, CHUNK) offsets[2 * BATCH];
-        UNROLLED (uint b = 0; b < 2 * BATCH; b++)
+    ROLLED (uint first = job[1] + me; first < end; first += STAGE_BATCH * GROUP) {
+        RUN(ushort, CHUNK) offsets[STAGE_BATCH];
+        UNROLLED (uint b = 0; b < STAGE_BATCH; b++)
             offsets[b].bits = STREAM(ushort, CHUNK, offset + (size_t)min(first + b * GROUP, end - 1) * CHUNK);
-        UNROLLED (uint b = 0; b < 2 * BATCH; b++) {
+        UNROLLED (uint b = 0; b < STAGE_BATCH; b++) {
             RUN(T, CHUNK) xs;
             UNROLLED (uint i = 0; i < CHUNK; i++) xs.at[i] = block[offsets[b].at[i]];
             if (first + b * GROUP < end) STORE(T, CHUNK, staged + (size_t)(first + b * GROUP) * CHUNK) = xs.bits;
@@ -62,8 +63,7 @@ KERNEL multiply(global const uint *restrict row_start, global const uint2 *restr
     local float product[TILE + 2];
     local Summing summing;
     Tile tile = tile_at(bounds, get_group_id(0));
-    /* Entries and rows share the room of a tile, and the less that takes, the more is left as cache. */
-    local ushort *edge = (local ushort *)(product + 1 + (tile.end - tile.start));
+    local ushort *edge = edges_after(product, 1 + (tile.end - tile.start));
     if (get_local_id(0) == 0) summing.long_count = 0;
     uint start = first_chunk[get_group_id(0)], end = first_chunk[get_group_id(0) + 1];
     find_edges(tile, tile.start - 1, row_start, edge);

@@ -10,6 +10,11 @@ typedef struct {
     ushort long_pieces[TILE / PATIENCE];
 } Summing;
 
+/* Products and edges share the room of one tile: the less that takes, the more is left as cache. */
+INLINE local ushort *edges_after(local float *product, uint count) {
+    return (local ushort *)(product + count);
+}
+
 INLINE float sum_terms(local const float *product, uint k, uint end, uint stride) {
     float sum = 0.0f;
     ROLLED (; k < end; k += 4 * stride) {

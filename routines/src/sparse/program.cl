@@ -57,9 +57,21 @@ INLINE uint4 stream_uint4(global const void *from) {
 #define STREAM LOAD
 #endif
 
+/* Narrows the result of arithmetic. NVIDIA's gives only one NaN, on which its own conversion
+   agrees with `float_to_bf16`, in a tenth of the instructions. */
+INLINE O rounded(float value) {
+#if NVIDIA >= 8 && JOIN(KIND_, O) == KIND_bf16
+    ushort bits;
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+    return bits;
+#else
+    return NARROW(O, value);
+#endif
+}
+
 /* `alpha * sum + beta * old`, where a `beta` of 0 ignores `old`. */
 INLINE O blend(float alpha, float sum, float beta, O old) {
-    return NARROW(O, beta == 0.0f ? alpha * sum : alpha * sum + beta * WIDEN(O, old));
+    return rounded(beta == 0.0f ? alpha * sum : alpha * sum + beta * WIDEN(O, old));
 }
 
 INLINE void blend_into(float alpha, float sum, float beta, global O *out) {

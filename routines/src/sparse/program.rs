@@ -29,27 +29,31 @@ pub(super) fn items(count: usize) -> Grid {
     groups(count.div_ceil(GROUP))
 }
 
-/// A kernel for each power of two up to 32 as the macro `WIDTH`, each built when first needed.
-pub(super) struct ByWidth<T, O> {
+/// A kernel for each `WIDTH` of its loads, up to 8, and each number of `LANES` in its teams, up to
+/// 32. Both are powers of two. Each is built when first needed.
+pub(super) struct Variants<T, O> {
     cl: OpenCl,
     name: &'static str,
     source: &'static str,
-    kernels: [OnceLock<Kernel>; 6],
+    kernels: [[OnceLock<Kernel>; 6]; 4],
     types: PhantomData<(T, O)>,
 }
 
-impl<T: Float, O: Float> ByWidth<T, O> {
+impl<T: Float, O: Float> Variants<T, O> {
     pub(super) fn new(cl: &OpenCl, name: &'static str, source: &'static str) -> Self {
         Self { cl: cl.clone(), name, source, kernels: Default::default(), types: PhantomData }
     }
 
-    pub(super) fn get(&self, width: usize) -> bufschema::Result<&Kernel> {
-        let slot = &self.kernels[width.ilog2() as usize];
+    pub(super) fn get(&self, width: usize, lanes: usize) -> bufschema::Result<&Kernel> {
+        let slot = &self.kernels[width.ilog2() as usize][lanes.ilog2() as usize];
         if let Some(kernel) = slot.get() {
             return Ok(kernel);
         }
-        let kernel =
-            start::<T, O>(&self.cl, self.source).define("WIDTH", width).build()?.kernel(self.name)?;
+        let kernel = start::<T, O>(&self.cl, self.source)
+            .define("WIDTH", width)
+            .define("LANES", lanes)
+            .build()?
+            .kernel(self.name)?;
         Ok(slot.get_or_init(|| kernel))
     }
 }

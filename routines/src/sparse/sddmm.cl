@@ -1,16 +1,16 @@
 /* The entries that a team has in flight. */
 #define BATCH 2
 
-/* A team of `1 << shift` items takes `BATCH` neighbouring entries at a time, and each item every so
+/* A team of `LANES` items takes `BATCH` neighbouring entries at a time, and each item every so
    many runs of `WIDTH` along the two dense rows of each. */
 KERNEL sddmm(global const uint *restrict row_start, global const uint *restrict column,
              global const uint2 *restrict bounds, float alpha, global const T *restrict a,
-             global const T *restrict b, uint depth, uint shift, float beta, global O *value) {
+             global const T *restrict b, uint depth, float beta, global O *value) {
     /* An entry's column, until its sum replaces it. */
     local uint slot[TILE];
     local ushort edge[TILE + 2], piece_of[TILE];
     local float room[TEAM_ROOM];
-    uint me = get_local_id(0), lanes = 1u << shift, lane = me & (lanes - 1);
+    uint me = get_local_id(0), lane = me % LANES;
     Tile tile = tile_at(bounds, get_group_id(0));
     uint count = tile.end - tile.start;
     UNROLLED (uint i = 0; i < TILE / GROUP; i++)
@@ -28,8 +28,8 @@ KERNEL sddmm(global const uint *restrict row_start, global const uint *restrict 
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    for (uint first = 0; first < count; first += BATCH * GROUP >> shift) {
-        uint k = first + (me >> shift) * BATCH;
+    for (uint first = 0; first < count; first += BATCH * GROUP / LANES) {
+        uint k = first + me / LANES * BATCH;
         float sum[BATCH] = {0.0f};
         if (k < count) {
             global const T *left[BATCH], *right[BATCH];
@@ -38,7 +38,7 @@ KERNEL sddmm(global const uint *restrict row_start, global const uint *restrict 
                 left[i] = a + (size_t)(tile.row + piece_of[at]) * depth;
                 right[i] = b + (size_t)slot[at] * depth;
             }
-            ROLLED (uint d = lane * WIDTH; d < depth; d += lanes * WIDTH) {
+            ROLLED (uint d = lane * WIDTH; d < depth; d += LANES * WIDTH) {
                 RUN(T, WIDTH) ours, theirs[BATCH];
                 UNROLLED (uint i = 0; i < BATCH; i++) theirs[i].bits = LOAD(T, WIDTH, right[i] + d);
                 ours.bits = LOAD(T, WIDTH, left[0] + d);
@@ -53,7 +53,7 @@ KERNEL sddmm(global const uint *restrict row_start, global const uint *restrict 
                 }
             }
         }
-        UNROLLED (uint i = 0; i < BATCH; i++) sum[i] = team_sum(sum[i], lanes, room);
+        UNROLLED (uint i = 0; i < BATCH; i++) sum[i] = team_sum(sum[i], LANES, room);
         UNROLLED (uint i = 0; i < BATCH; i++)
             if (lane == 0 && k + i < count) slot[k + i] = as_uint(sum[i]);
     }

@@ -1,6 +1,6 @@
 //! A product of dense matrices, sampled where a sparse one has entries.
 
-use super::program::{ByWidth, groups, load_width};
+use super::program::{Variants, groups, load_width};
 use super::tiles::Tiler;
 use super::{Csr, check, portable};
 use crate::error::same_size;
@@ -32,23 +32,25 @@ pub fn sddmm<T: Float, O: Float>(
         return portable::sddmm(alpha, (a.part(), b.part(), depth), beta, c);
     };
     let (width, tiles) = (load_width::<T>(depth), tuned.tiler.tiles(c, longest)?);
-    let (kernel, shift) = (tuned.kernels.get(width)?, (depth / width).next_power_of_two().min(8).ilog2());
+    // Where there is enough, an item takes two loads or more for each sum over its team.
+    let loads = (depth / width).next_power_of_two();
+    let kernel = tuned.kernels.get(width, loads.min((loads / 2).clamp(4, 8)))?;
     let parts = c.parts_mut();
     let (row_start, column) = (parts.row_start.as_ref(), parts.column.as_ref());
-    let arguments = (row_start, column, &tiles.bounds, alpha, a, b, depth as u32, shift, beta, parts.value);
+    let arguments = (row_start, column, &tiles.bounds, alpha, a, b, depth as u32, beta, parts.value);
     // SAFETY: the matrix and the shapes were checked, and each entry is in one tile.
     unsafe { kernel.launch(groups(tiles.count), arguments)? };
     Ok(())
 }
 
 struct Tuned<T, O> {
-    kernels: ByWidth<T, O>,
+    kernels: Variants<T, O>,
     tiler: Tiler,
 }
 
 impl<T: Float, O: Float> Kernels for Tuned<T, O> {
     fn build(cl: &OpenCl) -> bufschema::Result<Self> {
-        let kernels = ByWidth::new(cl, "sddmm", include_str!("sddmm.cl"));
+        let kernels = Variants::new(cl, "sddmm", include_str!("sddmm.cl"));
         Ok(Self { kernels, tiler: Tiler::build::<O>(cl)? })
     }
 }

@@ -1,8 +1,9 @@
 /* The rows of `b` that an item has in flight. */
 #define BATCH 2
 
-/* An item holds `WIDTH` neighbouring columns of the output, and a team of `1 << shift` items a
-   stripe of them. The second axis of the grid runs over the stripes. */
+/* An item holds `WIDTH` neighbouring columns of the output, and a team of `LANES` items a
+   stripe of them. Each tile has a group for each stripe. */
+#define STRIPE (WIDTH * LANES)
 
 /* Adds the rows of `b` that every `stride`th entry from `k` up to `end` picks. */
 INLINE void accumulate(float *sum, local const uint2 *entry, uint k, uint end, uint stride,
@@ -28,15 +29,15 @@ INLINE void accumulate(float *sum, local const uint2 *entry, uint k, uint end, u
 
 KERNEL spmm(global const uint *restrict row_start, global const uint *restrict column,
             global const T *restrict value, global const uint2 *restrict bounds, uint tiles, uint cuts_rows,
-            global float *carry, float alpha, global const T *restrict b, uint n, uint shift, uint stripes,
+            global float *carry, float alpha, global const T *restrict b, uint n, uint stripes,
             float beta, global O *c) {
     local uint2 entry[TILE];
     local ushort edge[TILE + 2], shared_piece[TILE / 32];
     local float partial[GROUP * WIDTH];
     local uint shared_pieces;
     uint me = get_local_id(0), index = get_group_id(0) / stripes, stripe = get_group_id(0) % stripes;
-    uint team = me >> shift, teams = GROUP >> shift, lane = me & ((1u << shift) - 1);
-    uint left = (stripe << shift) * WIDTH, mine = left + lane * WIDTH;
+    uint team = me / LANES, teams = GROUP / LANES, lane = me % LANES;
+    uint left = stripe * STRIPE, mine = left + lane * WIDTH;
     Tile tile = tile_at(bounds, index);
     if (me == 0) shared_pieces = 0;
     UNROLLED (uint i = 0; i < TILE / GROUP; i++) {
@@ -81,8 +82,8 @@ KERNEL spmm(global const uint *restrict row_start, global const uint *restrict c
         UNROLLED (uint j = 0; j < WIDTH; j++) total += partial[j * GROUP + me];
         partial[me] = total;
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (me < WIDTH << shift && left + me < n) {
-            for (uint other = me + (WIDTH << shift); other < GROUP; other += WIDTH << shift) total += partial[other];
+        if (me < STRIPE && left + me < n) {
+            for (uint other = me + STRIPE; other < GROUP; other += STRIPE) total += partial[other];
             if (piece == tile.rows) carry[TAIL(index) * n + left + me] = total;
             else if (piece == 0 && is_continued) carry[HEAD(index) * n + left + me] = total;
             else blend_into(alpha, total, beta, c + (size_t)(tile.row + piece) * n + left + me);

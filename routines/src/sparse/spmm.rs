@@ -1,6 +1,6 @@
 //! A sparse matrix times a dense one.
 
-use super::program::{ByWidth, groups, load_width};
+use super::program::{Variants, groups, load_width};
 use super::tiles::Tiler;
 use super::{Csr, check, portable};
 use crate::error::same_size;
@@ -35,15 +35,16 @@ pub fn spmm<T: Float, O: Float>(
     // A narrow output takes narrow loads, since a team of one is slow on a long row.
     let (width, tiles) =
         (load_width::<T>(n).min(1 << (n / 4).max(1).ilog2()), tuned.tiler.tiles(a, longest)?);
-    let (kernel, shift) = (tuned.kernels.get(width)?, (n / width).next_power_of_two().min(32).ilog2());
-    let stripes = n.div_ceil(width << shift);
+    let lanes = (n / width).next_power_of_two().min(32);
+    let kernel = tuned.kernels.get(width, lanes)?;
+    let stripes = n.div_ceil(width * lanes);
     let product = |carry: &mut F32Array, c: PartMut<'_, O>| {
         let (parts, grid) = (a.parts(), groups(tiles.count * stripes));
         let [count, cuts_rows, n, stripes] =
             [tiles.count, tiles.cuts_rows.into(), n, stripes].map(|it| it as u32);
         let (row_start, column, value, bounds) = (parts.row_start, parts.column, parts.value, &tiles.bounds);
         let arguments =
-            (row_start, column, value, bounds, count, cuts_rows, carry, alpha, b, n, shift, stripes, beta, c);
+            (row_start, column, value, bounds, count, cuts_rows, carry, alpha, b, n, stripes, beta, c);
         // SAFETY: the matrix and the shapes were checked, and each row ends in one tile.
         unsafe { kernel.launch(grid, arguments).map(drop) }
     };
@@ -52,12 +53,15 @@ pub fn spmm<T: Float, O: Float>(
 }
 
 struct Tuned<T, O> {
-    kernels: ByWidth<T, O>,
+    kernels: Variants<T, O>,
     tiler: Tiler,
 }
 
 impl<T: Float, O: Float> Kernels for Tuned<T, O> {
     fn build(cl: &OpenCl) -> bufschema::Result<Self> {
-        Ok(Self { kernels: ByWidth::new(cl, "spmm", include_str!("spmm.cl")), tiler: Tiler::build::<O>(cl)? })
+        Ok(Self {
+            kernels: Variants::new(cl, "spmm", include_str!("spmm.cl")),
+            tiler: Tiler::build::<O>(cl)?,
+        })
     }
 }

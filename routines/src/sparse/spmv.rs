@@ -1,6 +1,6 @@
 //! A sparse matrix times a dense vector.
 
-use super::program::{self, ByWidth, groups, items};
+use super::program::{self, Variants, groups, items};
 use super::tiles::{ALIGN, LONGEST_WHOLE_ROW, Tiler};
 use super::{Csr, CsrDims, check, portable};
 use crate::error::same_size;
@@ -37,7 +37,7 @@ pub(super) fn check_lengths(dims: CsrDims, x: usize, y: usize) -> Result<()> {
 }
 
 struct Tuned<T, O> {
-    by_rows: ByWidth<T, O>,
+    by_rows: Variants<T, O>,
     by_tiles: Kernel,
     tiler: Tiler,
     /// About as many items as the device runs at once.
@@ -49,7 +49,7 @@ impl<T: Float, O: Float> Kernels for Tuned<T, O> {
         let source = concat!(include_str!("pieces.cl"), include_str!("spmv_tiles.cl"));
         let by_tiles = program::start::<T, O>(cl, source).define("ALIGN", ALIGN);
         Ok(Self {
-            by_rows: ByWidth::new(cl, "spmv_rows", include_str!("spmv_rows.cl")),
+            by_rows: Variants::new(cl, "spmv_rows", include_str!("spmv_rows.cl")),
             by_tiles: by_tiles.build()?.kernel("spmv_tiles")?,
             tiler: Tiler::build::<O>(cl)?,
             busy_items: 1024 * cl.device().compute_units,
@@ -74,7 +74,7 @@ impl<T: Float, O: Float> Tuned<T, O> {
             let lanes = 1 << lanes.clamp(1, 32).ilog2();
             let arguments = (row_start, column, value, rows as u32, alpha, x, beta, y);
             // SAFETY: the matrix and the lengths were checked, and one item writes each row.
-            unsafe { self.by_rows.get(lanes)?.launch(items(rows * lanes), arguments)? };
+            unsafe { self.by_rows.get(1, lanes)?.launch(items(rows * lanes), arguments)? };
             return Ok(());
         }
         let tiles = self.tiler.tiles(a, longest)?;

@@ -5,12 +5,13 @@ KERNEL spmv_tiles(global const uint *restrict row_start, global const uint *rest
                   global const T *restrict value, uint nnz, global const uint2 *restrict bounds,
                   uint cuts_rows, global float *carry, float alpha, global const T *restrict x, float beta,
                   global O *y) {
-    local WORDS(float, ALIGN) runs_of_products[TILE / ALIGN];
-    local ushort edge[TILE + 2];
+    local WORDS(float, ALIGN) runs_of_products[TILE / ALIGN + 1];
+    local float *product = (local float *)runs_of_products;
     local Summing summing;
     uint me = get_local_id(0);
     Tile tile = tile_at(bounds, get_group_id(0));
     uint base = tile.start / ALIGN * ALIGN;
+    local ushort *edge = edges_after(product, tile.end - base + ALIGN - 1);
 
     /* A run may reach into a neighbouring tile, but not past the matrix. */
     RUN(uint, ALIGN) columns[RUNS];
@@ -36,8 +37,8 @@ KERNEL spmv_tiles(global const uint *restrict row_start, global const uint *rest
     UNROLLED (uint run = 0; run < RUNS; run++) {
         RUN(float, ALIGN) products;
         UNROLLED (uint i = 0; i < ALIGN; i++) products.at[i] = widen(values[run].at[i]) * widen(xs[run][i]);
-        runs_of_products[run * GROUP + me] = products.bits;
+        if (base + (run * GROUP + me) * ALIGN < tile.end) runs_of_products[run * GROUP + me] = products.bits;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    sum_pieces(tile, (local const float *)runs_of_products, edge, &summing, cuts_rows, is_continued, carry, alpha, beta, y);
+    sum_pieces(tile, product, edge, &summing, cuts_rows, is_continued, carry, alpha, beta, y);
 }

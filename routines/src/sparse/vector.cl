@@ -50,44 +50,50 @@ KERNEL spvv(global const uint *restrict index, global const T *restrict value, u
     }
 }
 
-/* For rising indices: which of each 32 elements have entries, and the first of those entries. */
-KERNEL mark(global const uint *index, uint nnz, uint words, global uint2 *marks) {
-    uint word = get_global_id(0), first = 0, mask = 0;
-    if (word >= words) return;
-    for (uint high = nnz; first < high;) {
-        uint middle = first + (high - first) / 2;
-        if (index[middle] / 32 < word) first = middle + 1;
+/* For rising indices: the first entry in each `SPAN` of the dense vector. */
+KERNEL find_spans(global const uint *index, uint nnz, uint spans, global uint *first) {
+    uint span = get_global_id(0), low = 0;
+    if (span > spans) return;
+    for (uint high = nnz; low < high;) {
+        uint middle = low + (high - low) / 2;
+        if (index[middle] < span * SPAN) low = middle + 1;
         else high = middle;
     }
-    for (uint k = first; k < nnz && index[k] / 32 == word; k++) mask |= 1u << index[k] % 32;
-    marks[word] = (uint2)(mask, first);
+    first[span] = low;
 }
 
-/* An item takes `RUNS` runs of `y` and finds their entries by the marks, so `y` moves only once. */
-KERNEL axpby(global const uint2 *restrict marks, global const T *restrict value, uint size, float alpha,
-             float beta, global O *restrict y) {
-    uint first = (get_group_id(0) * GROUP * RUNS + get_local_id(0)) * WIDTH, bit = first % 32;
+/* A group spreads its entries out in local memory, so that `y` is read and written only once. */
+#define RUNS (SPAN / GROUP / WIDTH)
+KERNEL axpby(global const uint *restrict index, global const T *restrict value, global const uint *restrict first,
+             uint size, float alpha, float beta, global O *y) {
+    local WORDS(float, WIDTH) spread[SPAN / WIDTH];
+    local float *addend = (local float *)spread;
+    uint me = get_local_id(0), base = get_group_id(0) * SPAN;
+    uint start = first[get_group_id(0)], nnz = first[get_group_id(0) + 1];
+    bool is_whole = base + SPAN <= size;
     RUN(O, WIDTH) run[RUNS];
-    uint2 mark[RUNS];
-    UNROLLED (uint r = 0, at = first; r < RUNS; r++, at += GROUP * WIDTH) {
-        run[r].bits = 0;
-        mark[r] = at < size ? marks[at / 32] : (uint2)0;
-        if (beta != 0.0f && at + WIDTH <= size) run[r].bits = LOAD(O, WIDTH, y + at);
-    }
-    T found[RUNS][WIDTH];
     UNROLLED (uint r = 0; r < RUNS; r++) {
-        uint k = mark[r].y + popcount(mark[r].x & ((1u << bit) - 1));
-        mark[r].x >>= bit;
-        UNROLLED (uint i = 0; i < WIDTH; i++) found[r][i] = mark[r].x & 1u << i ? value[k++] : (T)0;
+        run[r].bits = 0;
+        if (is_whole && beta != 0.0f) run[r].bits = LOAD(O, WIDTH, y + base + (r * GROUP + me) * WIDTH);
     }
-#define UPDATED(old) NARROW(O, mark[r].x & 1u << i ? fma(alpha, widen(found[r][i]), beta * WIDEN(O, old)) : beta * WIDEN(O, old))
-    UNROLLED (uint r = 0, at = first; r < RUNS; r++, at += GROUP * WIDTH) {
-        if (at + WIDTH <= size) {
-            UNROLLED (uint i = 0; i < WIDTH; i++) run[r].at[i] = UPDATED(run[r].at[i]);
-            STORE(O, WIDTH, y + at) = run[r].bits;
-        } else if (at < size) {
-            UNROLLED (uint i = 0; i < WIDTH - 1; i++)
-                if (at + i < size) y[at + i] = UPDATED(beta == 0.0f ? (O)0 : y[at + i]);
+    /* Adding -0 changes nothing, not even the sign of a zero. */
+    UNROLLED (uint r = 0; r < RUNS; r++) spread[r * GROUP + me] = as_uint(-0.0f);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    ROLLED (; start < nnz; start += GROUP * EACH) {
+        uint at[EACH] = {0};
+        T found[EACH] = {0};
+        EACH_ENTRY(i, k, start) at[i] = index[k], found[i] = value[k];
+        EACH_ENTRY(i, k, start) addend[at[i] - base] = alpha * widen(found[i]);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (is_whole) {
+        UNROLLED (uint r = 0; r < RUNS; r++) {
+            RUN(float, WIDTH) add = {spread[r * GROUP + me]};
+            UNROLLED (uint i = 0; i < WIDTH; i++) run[r].at[i] = rounded(fma(beta, WIDEN(O, run[r].at[i]), add.at[i]));
+            STORE(O, WIDTH, y + base + (r * GROUP + me) * WIDTH) = run[r].bits;
         }
+    } else {
+        ROLLED (uint i = me; base + i < size; i += GROUP)
+            y[base + i] = rounded(fma(beta, beta == 0.0f ? 0.0f : WIDEN(O, y[base + i]), addend[i]));
     }
 }

@@ -13,8 +13,8 @@ use std::sync::{Mutex, PoisonError};
 /// The entries that an item has in flight.
 const EACH: usize = 4;
 
-/// The loads of the dense vector that an item has in flight in `axpby`.
-const RUNS: usize = 2;
+/// The elements of the dense vector that a group updates in `axpby`.
+const SPAN: usize = 4096;
 
 fn check_length<T: Float>(routine: &'static str, x: &Buffer<SparseVector<T>>, y: usize) -> Result<()> {
     same_size(routine, ("the length of `y`", y), ("the size of `x`", x.dims().size))
@@ -118,7 +118,7 @@ struct Tuned<T, O> {
     scatter: Kernel,
     axpy: Kernel,
     spvv: Kernel,
-    mark: Kernel,
+    find_spans: Kernel,
     axpby: Kernel,
     sums: Mutex<F32Array>,
     types: PhantomData<(T, O)>,
@@ -129,7 +129,7 @@ impl<T: Float, O: Float> Kernels for Tuned<T, O> {
         let program = program::start::<T, O>(cl, include_str!("vector.cl"));
         let program = program
             .define("EACH", EACH)
-            .define("RUNS", RUNS)
+            .define("SPAN", SPAN)
             .define("WIDTH", WIDEST / size_of::<O>())
             .build()?;
         Ok(Self {
@@ -137,7 +137,7 @@ impl<T: Float, O: Float> Kernels for Tuned<T, O> {
             scatter: program.kernel("scatter")?,
             axpy: program.kernel("axpy")?,
             spvv: program.kernel("spvv")?,
-            mark: program.kernel("mark")?,
+            find_spans: program.kernel("find_spans")?,
             axpby: program.kernel("axpby")?,
             sums: Mutex::new(F32Array::create(cl, 8 * cl.device().compute_units)?),
             types: PhantomData,
@@ -145,23 +145,25 @@ impl<T: Float, O: Float> Kernels for Tuned<T, O> {
     }
 }
 
-/// Two words for each 32 elements of the dense vector. See `mark` in `vector.cl`.
-struct Marks(U32Array);
+/// The first entry in each span of the dense vector, and the end of the last.
+struct Spans(U32Array);
 
 impl<T: Float, O: Float> Tuned<T, O> {
     /// The indices are in range, and rise.
     fn axpby(&self, alpha: f32, x: &Buffer<SparseVector<T>>, beta: f32, y: PartMut<'_, O>) -> Result<()> {
-        let (index, value, size) = (x.parts().index, x.parts().value, y.len());
-        let marks = index.memo(|| -> Result<_> {
-            let words = size.div_ceil(32);
-            let mut marks = U32Array::create(x.accelerator(), 2 * words)?;
-            // SAFETY: it searches the indices, and writes a pair for each word.
-            unsafe { self.mark.launch(items(words), (index, index.len() as u32, words as u32, &mut marks))? };
-            Ok(Marks(marks))
+        let (parts, size, count) = (x.parts(), y.len() as u32, y.len().div_ceil(SPAN));
+        let (index, value) = (parts.index, parts.value);
+        let spans = index.memo(|| -> Result<_> {
+            let mut first = U32Array::create(x.accelerator(), count + 1)?;
+            // SAFETY: it searches the indices, and writes `count + 1` elements.
+            unsafe {
+                self.find_spans
+                    .launch(items(count + 1), (index, index.len() as u32, count as u32, &mut first))?
+            };
+            Ok(Spans(first))
         })?;
-        let grid = items(size.div_ceil(RUNS * WIDEST / size_of::<O>()));
-        // SAFETY: each mark stands for one entry, and one item writes each element.
-        unsafe { self.axpby.launch(grid, (&marks.0, value, size as u32, alpha, beta, y))? };
+        // SAFETY: the entries of a span have distinct indices inside it.
+        unsafe { self.axpby.launch(groups(count), (index, value, &spans.0, size, alpha, beta, y))? };
         Ok(())
     }
 }

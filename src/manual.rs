@@ -11,6 +11,7 @@ macro_rules! pages {
 pages! {
     readme: "README.md",
     backends: "docs/backends.md",
+    kernels_rust: "docs/kernels-rust.md",
     schemas: "docs/schemas.md",
     kernels_opencl_c: "docs/kernels-opencl-c.md",
     sparse: "docs/sparse.md",

@@ -3,9 +3,9 @@
 use crate::context::{Adopted, Context};
 use crate::kept::Kept;
 use crate::{Declarations, Device, ProgramBuilder, memory};
-use bufschema_core::backend::{Counters, Memory, Token};
+use bufschema_core::backend::{Counters, Doubt, Launch, Memory, Token};
 use bufschema_core::reflect::Layout;
-use bufschema_core::{Accelerator, Profile, Result};
+use bufschema_core::{Accelerator, Completion, Profile, Result};
 use opencl3::context::context::retain_context;
 use std::any::Any;
 use std::path::{Path, PathBuf};
@@ -200,6 +200,14 @@ unsafe impl Accelerator for OpenCl {
 
     fn finish(&self) -> Result<()> {
         self.context.queues.finish()
+    }
+
+    fn run_kernel(&self, launch: &Launch<'_>) -> Result<Completion> {
+        crate::rust::run(self, launch)
+    }
+
+    fn verdict(&self, doubt: &Doubt) -> Result<()> {
+        self.context.faults.verdict(&self.context, doubt)
     }
 
     fn profile_info(&self) -> Result<Profile> {

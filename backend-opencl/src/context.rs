@@ -5,6 +5,7 @@ use crate::memory::{Fill, Pools, Scatter};
 use crate::program::cache::Cache;
 use crate::program::slot::Slot;
 use crate::queue::{Enqueue, Queues, Work, exit};
+use crate::rust::{Builds, Faults};
 use crate::{Device, DeviceKind, MemoryPath, OpenClBuilder};
 use bufschema_core::backend::{Counters, Token};
 use bufschema_core::{Error, Operation, Result};
@@ -19,6 +20,8 @@ pub(crate) struct Context {
     pub(crate) queues: Arc<Queues>,
     pub(crate) scatter: Scatter,
     pub(crate) fill: Fill,
+    pub(crate) rust_kernels: Builds,
+    pub(crate) faults: Faults,
     pub(crate) pools: Pools,
     /// For commands that belong to no buffer, and should wait for none.
     pub(crate) spare_queue: Arc<Queue>,
@@ -65,6 +68,8 @@ impl Context {
             queues,
             scatter: Scatter::default(),
             fill: Fill::default(),
+            rust_kernels: Builds::default(),
+            faults: Faults::default(),
             pools: Pools::new(
                 settings.pool_cap.min(usize::try_from(device.memory / 4).unwrap_or(usize::MAX)),
             ),

@@ -14,6 +14,7 @@ mod memory;
 mod program;
 mod queue;
 mod quirks;
+mod rust;
 
 pub use accelerator::{MemoryPath, OpenCl, OpenClBuilder};
 pub use bufschema_derive::program;
@@ -23,6 +24,7 @@ pub use interop::RawMemory;
 pub use kernel::{Kernel, Raw};
 pub use opencl3;
 pub use program::{MacroValue, Program, ProgramBuilder};
+pub use rust::kernel_source;
 
 /// What generated code calls. Not a stable interface.
 #[doc(hidden)]

@@ -114,6 +114,14 @@ pub enum Error {
     #[error("kernel `{kernel}`: {reason}")]
     Grid { kernel: String, reason: String },
 
+    /// A Rust kernel does something that a device cannot, and that only its types show.
+    #[error("kernel `{kernel}` is refused at {file}:{line}: {reason}")]
+    Kernel { kernel: &'static str, file: &'static str, line: u32, reason: String },
+
+    /// A Rust kernel came to where ordinary Rust would panic.
+    #[error("kernel `{kernel}` faulted at {file}:{line}: {reason}")]
+    Fault { kernel: &'static str, file: &'static str, line: u32, reason: &'static str },
+
     /// A driver call, or a command that it queued, failed.
     #[error("{action} failed with {name} ({code})")]
     Driver { action: String, name: &'static str, code: i32 },

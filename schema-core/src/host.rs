@@ -1,8 +1,8 @@
 //! The accelerator that needs no driver.
 
-use crate::backend::{AlignedBytes, Counters, Memory, Token};
+use crate::backend::{AlignedBytes, Counters, Launch, Memory, Token};
 use crate::reflect::Layout;
-use crate::{Accelerator, Result};
+use crate::{Accelerator, Completion, Result};
 use std::any::Any;
 use std::sync::Arc;
 use std::task::{Poll, Waker};
@@ -52,6 +52,10 @@ unsafe impl Accelerator for Host {
 
     fn poll(&self, _: Token, _: Option<&Waker>) -> Poll<Result<()>> {
         Poll::Ready(Ok(()))
+    }
+
+    fn run_kernel(&self, launch: &Launch<'_>) -> Result<Completion> {
+        crate::kernel::native::run(self, launch)
     }
 
     fn flush(&self) -> Result<()> {

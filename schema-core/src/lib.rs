@@ -11,6 +11,7 @@ mod buffer;
 pub mod convert;
 mod error;
 mod host;
+pub mod kernel;
 mod launch;
 mod neighbours;
 #[cfg(feature = "safetensors")]
@@ -68,7 +69,13 @@ pub mod backend {
         Access, Command, DeviceMemory, DiscreteMemory, HostMemory, Memory, Rows, SharedMemory,
     };
     pub use crate::accelerator::token::{LANES, Token};
+    pub use crate::kernel::argument::{Binding, Word};
+    pub use crate::kernel::fault::Site;
+    #[doc(inline)]
+    pub use crate::kernel::ir;
+    pub use crate::kernel::launch::Launch;
     pub use crate::launch::{Argument, Contents, Value};
+    pub use crate::storage::doubts::{Doubt, Watches};
     pub use crate::storage::{Region, Submission, submit};
 }
 
@@ -82,5 +89,26 @@ pub mod __private {
     pub use crate::schema::show::{Show, Shown};
     pub use crate::types::constant;
     pub use crate::view::*;
-    pub use crate::{Element, Field, Result, Schema, Shaped};
+    pub use crate::{__element_value as element_value, Element, Field, Result, Schema, Shaped};
+
+    pub mod kernel {
+        pub use crate::kernel::argument::{Binding as Argument, Returns, Use, View, chunk};
+        pub use crate::kernel::fault::{Fault, Outcome, Site, step};
+        pub use crate::kernel::ir::{Binary, Compare, Parameter, Type};
+        pub use crate::kernel::library::containers::functions;
+        pub use crate::kernel::native::{Barrier, Frame, LocalMemory};
+        pub use crate::kernel::number::{Lanes, Operand};
+        pub use crate::kernel::operator::{Operator, Update, kinds};
+        pub use crate::kernel::probe::*;
+        pub use crate::kernel::syntax::*;
+        pub use crate::kernel::value::{Comparable, Constant};
+        pub use crate::kernel::{Item, Value};
+        pub use crate::reflect::Scalar;
+        pub use std::option::Option::{None, Some};
+        pub use std::result::Result::{Err, Ok};
+
+        pub mod library {
+            pub use crate::kernel::library::*;
+        }
+    }
 }

@@ -2,6 +2,7 @@
 
 mod errors;
 mod facade;
+mod kernel;
 mod program;
 mod schema;
 mod syntax;
@@ -63,4 +64,39 @@ pub fn derive_schema(input: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn program(settings: TokenStream, input: TokenStream) -> TokenStream {
     program::expand(settings.into(), &syn::parse_macro_input!(input)).into()
+}
+
+/// Makes a function a kernel, which runs natively on `Host` and as generated code on a device.
+///
+/// For `fn saxpy` it adds `saxpy::launch(&accelerator, grid, arguments)`, and `saxpy::kernel()`.
+/// The function itself stays as it is. The manual's page on Rust kernels has the whole language.
+///
+/// | Setting | Meaning |
+/// |---|---|
+/// | `group = 256`, `group = [16, 16]` | The size of a work-group. Barriers and `#[local]` need one |
+/// | `fast_math` | A device may fuse, reorder and approximate float arithmetic |
+/// | `crate = path` | Where `bufschema` is, if not `::bufschema` |
+///
+/// | Parameter | The caller passes |
+/// |---|---|
+/// | `Item` | Nothing: it is the work-item's place in the launch |
+/// | An element type, `usize` | That value |
+/// | `&[T]`, `&T` | `&buffer` or a `Part` |
+/// | A view, such as `CsrRef` | `&buffer` |
+/// | `#[each] T`, `#[each] &T`, `#[each] &mut T` | A buffer or a part, with an element for each item |
+/// | `#[each(chunk = n)] &[T]` or `&mut [T]` | The same, with `n` elements for each item |
+/// | `&[Shared<T>]`, `&[Shared<T>; N]`, `&Shared<T>` | `&mut buffer` or a `PartMut` |
+/// | `#[local] &[Shared<T>; N]` | Nothing: it is zeroed memory for each work-group |
+#[proc_macro_attribute]
+pub fn kernel(settings: TokenStream, input: TokenStream) -> TokenStream {
+    kernel::kernel(settings.into(), syn::parse_macro_input!(input)).into()
+}
+
+/// Lets kernels use a function, an `impl` block, a trait, a struct or an enum.
+///
+/// Ordinary Rust can go on using it as before. A type with `#[derive(Schema)]` needs no `#[device]`,
+/// but its `impl` blocks do. `#[device(crate = path)]` says where `bufschema` is.
+#[proc_macro_attribute]
+pub fn device(settings: TokenStream, input: TokenStream) -> TokenStream {
+    kernel::device(settings.into(), syn::parse_macro_input!(input)).into()
 }

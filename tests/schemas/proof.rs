@@ -11,6 +11,8 @@ macro_rules! packed {
         #[repr(C, packed)]
         struct $name { $($field: $ty),* }
 
+        bufschema::__private::element_value!([] $name);
+
         unsafe impl Element for $name {
             const TYPE: &'static Type = &Type::of::<Self>(Kind::Record(
                 Name::of::<Self>(stringify!($name), module_path!(), &[]),

@@ -61,11 +61,11 @@ pub(crate) fn quoted(text: &str) -> String {
 
 /// The identifiers of one scope.
 #[derive(Default)]
-pub(super) struct Scope(HashSet<String>);
+pub(crate) struct Scope(HashSet<String>);
 
 impl Scope {
     /// A new identifier. A name that is reserved or taken gets a trailing `_`.
-    pub(super) fn add(&mut self, name: &str) -> String {
+    pub(crate) fn add(&mut self, name: &str) -> String {
         let mut name = spelled(name);
         if !is_identifier(&name) {
             name.insert(0, '_');

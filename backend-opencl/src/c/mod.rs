@@ -3,7 +3,7 @@
 mod accessors;
 pub(crate) mod builtin;
 pub(crate) mod claims;
-mod identifier;
+pub(crate) mod identifier;
 mod names;
 mod types;
 

@@ -13,8 +13,9 @@ pub use completion::Completion;
 pub use counters::Transfers;
 pub use profile::{Operation, Profile, ProfileEntry};
 
-use crate::Result;
+use crate::backend::{Doubt, Launch};
 use crate::schema::layout::Layout;
+use crate::{Error, Result};
 use counters::Counters;
 use memory::Memory;
 use std::any::Any;
@@ -77,6 +78,24 @@ pub unsafe trait Accelerator: Send + Sync {
     /// One of them failed.
     fn finish(&self) -> Result<()>;
 
+    /// For a backend: queues a Rust kernel, whose arguments are all of this accelerator.
+    ///
+    /// # Errors
+    /// The kernel does not build or cannot run here, or it is known to have faulted.
+    fn run_kernel(&self, launch: &Launch<'_>) -> Result<Completion> {
+        let reason =
+            format!("cannot run Rust kernels such as `{}`: use another accelerator", launch.module().name);
+        Err(Error::Unsupported { device: self.name().into(), reason })
+    }
+
+    /// For a backend: waits for a launch that it made with a doubt, and reads the doubt's word.
+    ///
+    /// # Errors
+    /// One of the launches that the doubt covers faulted, or failed.
+    fn verdict(&self, doubt: &Doubt) -> Result<()> {
+        self.wait(doubt.token())
+    }
+
     /// Waits for queued commands, and takes the record of those since the last call. It is empty
     /// unless the accelerator was made with profiling on.
     ///
@@ -112,6 +131,8 @@ macro_rules! forward {
                 poll(token: Token, waker: Option<&Waker>) -> Poll<Result<()>>;
                 flush() -> Result<()>;
                 finish() -> Result<()>;
+                run_kernel(launch: &Launch<'_>) -> Result<Completion>;
+                verdict(doubt: &Doubt) -> Result<()>;
                 profile_info() -> Result<Profile>;
             }
         }

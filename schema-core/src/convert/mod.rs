@@ -19,6 +19,7 @@ mod rule;
 mod x86;
 
 pub use rule::{narrow_bf16, widen_bf16};
+pub(crate) use rule::{narrow_f16, widen_f16};
 
 use crate::{Element, Result};
 use half::{bf16, f16};

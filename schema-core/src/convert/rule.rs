@@ -24,7 +24,7 @@ pub const fn widen_bf16(value: bf16) -> f32 {
 const REBIAS: u32 = (127 - 15) << 23;
 
 #[inline(always)]
-pub(super) fn narrow_f16(value: f32) -> f16 {
+pub(crate) fn narrow_f16(value: f32) -> f16 {
     let size = value.abs().to_bits();
     let magnitude = if value.is_nan() {
         0x7e00 | (size >> 13 & 0x3ff)
@@ -38,7 +38,7 @@ pub(super) fn narrow_f16(value: f32) -> f16 {
 }
 
 #[inline(always)]
-pub(super) fn widen_f16(value: f16) -> f32 {
+pub(crate) fn widen_f16(value: f16) -> f32 {
     let bits = u32::from(value.to_bits());
     let size = bits & 0x7fff;
     let magnitude = match size {

@@ -46,6 +46,8 @@ const XYZW: &[Member] =
 /// Makes elements of the types that hide four `f32` in a SIMD register.
 macro_rules! registers {
     ($($name:ident: $kind:expr,)*) => {$(
+        crate::__element_value!([] $name);
+
         // SAFETY: it is four `f32` in order, as glam's own `AsRef<[f32; N]>` and `Pod` rely on.
         // The fourth lane of a `Vec3A` is initialised by everything that writes a buffer.
         unsafe impl Element for $name {

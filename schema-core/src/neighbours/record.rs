@@ -24,6 +24,8 @@ macro_rules! record {
                 ))
             };
         }
+
+        $crate::__element_value!([$(<$t: $crate::Element>)?] $name $(<$t>)?);
     };
 }
 pub(super) use record;

@@ -104,6 +104,7 @@ impl Storage {
             return Ok(());
         }
         self.memos.forget(&bytes);
+        self.doubts.forget(&bytes);
         // SAFETY: the caller's promise.
         unsafe { self.lock().get_mut().store(&self.owner, bytes, from) }
     }
@@ -119,6 +120,7 @@ impl Storage {
             return Ok(());
         }
         self.memos.forget(&bytes);
+        self.doubts.forget(&bytes);
         // SAFETY: the caller's promise.
         unsafe { self.lock().get_mut().store_with(&self.owner, bytes, unit, fill) }
     }
@@ -149,6 +151,7 @@ impl Storage {
         constrained: bool,
         take: &(dyn Fn(Bytes, *const u8) + Sync),
     ) -> Result<()> {
+        self.settle(&bytes)?;
         let (owner, mut locked) = (&self.owner, self.lock());
         let runs = either!(locked.get(), it => it.states.segments(&bytes));
         let take: Piecewise<'_> = &|piece, from| {
@@ -205,6 +208,8 @@ impl Storage {
                 return unsafe { self.copy_on_device(from, rows) };
             }
         }
+        from.settle(&rows.source())?;
+        self.admit(&rows.destination(), if rows.count == 1 { Intent::Overwrite } else { Intent::Write })?;
         // SAFETY: the caller's promise, and the locks keep both sides with the host.
         unsafe {
             let source =
@@ -264,6 +269,7 @@ impl Storage {
         let Some(first) = element.first().filter(|_| !bytes.is_empty()) else { return Ok(()) };
         let pattern = if element.iter().all(|byte| byte == first) { &element[..1] } else { element };
         self.memos.forget(&bytes);
+        self.doubts.forget(&bytes);
         let mut locked = self.lock();
         // SAFETY: the caller's promise; every write below is inside `bytes`.
         unsafe {

@@ -9,6 +9,7 @@
 
 mod copy;
 mod discrete;
+pub(crate) mod doubts;
 mod memo;
 mod owner;
 pub(crate) mod parallel;
@@ -53,6 +54,7 @@ impl Intent {
 pub(crate) struct Storage {
     pub(crate) owner: Owner,
     pub(crate) memos: memo::Memos,
+    doubts: doubts::Doubts,
     /// It is `None` only after `dispose`.
     sides: Mutex<Option<Sides>>,
 }
@@ -99,7 +101,8 @@ impl Storage {
             Memory::Discrete(memory) => Sides::Discrete(Discrete::new(memory, bytes)),
         };
         let owner = Owner::new(accelerator, layout);
-        Ok(Self { owner, memos: memo::Memos::default(), sides: Mutex::new(Some(sides)) })
+        let (memos, doubts) = Default::default();
+        Ok(Self { owner, memos, doubts, sides: Mutex::new(Some(sides)) })
     }
 
     #[inline]
@@ -117,7 +120,9 @@ impl Storage {
             self.memos.forget(&bytes);
         }
         // SAFETY: the caller's promise.
-        either!(self.lock().get_mut(), it => unsafe { it.host(&self.owner, bytes, intent) })
+        let host =
+            either!(self.lock().get_mut(), it => unsafe { it.host(&self.owner, bytes.clone(), intent) })?;
+        self.admit(&bytes, intent).map(|()| host)
     }
 
     /// [`host`](Self::host), with no lock to take.
@@ -130,7 +135,8 @@ impl Storage {
         let sides = self.sides.get_mut().unwrap_or_else(PoisonError::into_inner);
         let sides = sides.as_mut().expect("a disposed buffer is gone");
         // SAFETY: the caller's promise.
-        either!(sides, it => unsafe { it.host(&self.owner, bytes, intent) })
+        let host = either!(sides, it => unsafe { it.host(&self.owner, bytes.clone(), intent) })?;
+        self.admit(&bytes, intent).map(|()| host)
     }
 
     /// Starts to bring `bytes` to the device.

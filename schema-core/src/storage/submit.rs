@@ -163,6 +163,7 @@ pub unsafe fn submit(
             storage.memos.forget(bytes);
         }
     }
+    super::doubts::inherit(regions)?;
     let mut locks = Locks::take(regions.iter().map(|region| region.storage));
     let mut after = Token::DONE;
     for Region { storage, bytes, intent } in regions {

@@ -17,7 +17,7 @@ use crate::schema::show::Show;
     note = "use a fixed-width number, `bool`, a vector, a fixed array, or a `#[repr(C)]` type with `#[derive(Schema, Clone, Copy)]`",
     note = "a field that is itself a schema with runtime arrays needs `#[schema(nested)]`"
 )]
-pub unsafe trait Element: Copy + Send + Sync + 'static {
+pub unsafe trait Element: crate::kernel::Value + Copy + Send + Sync + 'static {
     /// The layout.
     const TYPE: &'static Type;
 }

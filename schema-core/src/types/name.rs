@@ -14,6 +14,8 @@ pub struct Name {
     /// The generic arguments of this instance.
     pub arguments: &'static [GenericArgument],
     id: fn() -> TypeId,
+    /// The fields that `rename` is on: each one's name here, and in Rust.
+    renamed: &'static [(&'static str, &'static str)],
 }
 
 /// An argument of a generic type.
@@ -32,7 +34,18 @@ impl Name {
         module: &'static str,
         arguments: &'static [GenericArgument],
     ) -> Self {
-        Self { ident, module, arguments, id: TypeId::of::<T> }
+        Self { ident, module, arguments, id: TypeId::of::<T>, renamed: &[] }
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn with_renamed(self, renamed: &'static [(&'static str, &'static str)]) -> Self {
+        Self { renamed, ..self }
+    }
+
+    /// What Rust code calls one of the type's fields.
+    pub(crate) fn in_rust(&self, field: &'static str) -> &'static str {
+        self.renamed.iter().find(|(name, _)| *name == field).map_or(field, |(_, in_rust)| in_rust)
     }
 
     /// The identity of the Rust type.

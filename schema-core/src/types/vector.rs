@@ -103,6 +103,8 @@ macro_rules! vector {
             $(#[doc = "A lane."] pub $lane: $ty,)*
         }
 
+        crate::kernel::library::vector::in_kernels!($name $ty $lanes [$($lane)*]);
+
         // SAFETY: the lanes are numbers, in order from offset 0.
         unsafe impl Element for $name {
             const TYPE: &'static Type = &Type::of::<Self>(Kind::Vector(Scalar::$scalar, $lanes));

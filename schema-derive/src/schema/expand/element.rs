@@ -17,12 +17,14 @@ fn element(context: &Context<'_>, kind: &TokenStream) -> TokenStream {
         .params
         .is_empty()
         .then(|| quote!(const _: &#core::Type = <#this as #core::Element>::TYPE;));
+    let value = quote!(#core::element_value!([#generics] #this #bounds););
     quote! {
         #[automatically_derived]
         #[allow(clippy::undocumented_unsafe_blocks, clippy::unnecessary_cast, clippy::pedantic)]
         unsafe impl #generics #core::Element for #this #bounds {
             const TYPE: &'static #core::Type = &#core::Type::of::<Self>(#kind);
         }
+        #value
         #check
     }
 }
@@ -64,10 +66,17 @@ fn columns(context: &Context<'_>, fields: &[Field<'_>]) -> TokenStream {
     borrowed.params.insert(0, parse_quote!('__a));
     let arguments = context.generics.params.iter().map(super::parameter_name);
     let read_only = quote!(#ident<'__a, #core::Read, #(#arguments),*>);
-    let copy = view::copy(&borrowed, &read_only);
+    let (copy, (view_generics, ..)) = (view::copy(&borrowed, &read_only), borrowed.split_for_impl());
     quote! {
         #definition
         #copy
+
+        #[automatically_derived]
+        impl #view_generics #core::kernel::Value for #read_only #bounds {
+            fn __type() -> #core::kernel::Type {
+                #core::kernel::Type::columns(<#this as #core::Element>::TYPE)
+            }
+        }
 
         #[automatically_derived]
         #[allow(clippy::undocumented_unsafe_blocks, clippy::init_numbered_fields)]
@@ -101,6 +110,7 @@ pub(super) fn enumeration(context: &Context<'_>, variants: &[Variant<'_>]) -> To
     let all_types =
         variants.iter().flat_map(|variant| &variant.fields).map(|field| field.ty).filter(|_| repr.c);
     let aligns = quote!(&[#(::core::mem::align_of::<#all_types>()),*]);
+    let is_plain = variants.iter().all(|variant| variant.fields.is_empty());
     let (mut given, mut since) = (quote!(0), 0i128);
     let variants = variants.iter().map(|Variant { node, fields }| {
         if let Some((_, expr)) = &node.discriminant {
@@ -116,7 +126,10 @@ pub(super) fn enumeration(context: &Context<'_>, variants: &[Variant<'_>]) -> To
         };
         quote!(#core::Variant { name: #name, tag: #tag, members: &#members })
     });
-    element(context, &quote!(#core::Kind::Enum(#name, #scalar, &const { [#(#variants),*] })))
+    let element = element(context, &quote!(#core::Kind::Enum(#name, #scalar, &const { [#(#variants),*] })));
+    let (this, (generics, _, bounds)) = (&context.this, context.generics.split_for_impl());
+    let comparable = is_plain.then(|| quote!(impl #generics #core::kernel::Comparable for #this #bounds {}));
+    quote!(#element #comparable)
 }
 
 pub(super) fn stub(context: &Context<'_>) -> TokenStream {
@@ -131,5 +144,6 @@ pub(super) fn stub(context: &Context<'_>) -> TokenStream {
         unsafe impl #generics #core::Element for #this #bounds {
             const TYPE: &'static #core::Type = <::core::primitive::u8 as #core::Element>::TYPE;
         }
+        #core::element_value!([#generics] #this #bounds);
     }
 }

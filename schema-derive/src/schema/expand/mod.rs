@@ -107,7 +107,14 @@ impl<'a> Context<'a> {
             }
             GenericParam::Lifetime(_) => unreachable!("lifetimes are refused"),
         });
-        quote!(#core::Name::of::<Self>(#ident, ::core::module_path!(), &[#(#arguments),*]))
+        let fields: Vec<_> = match &input.body {
+            Body::Record(fields) | Body::Runtime(fields) | Body::Union(fields) => fields.iter().collect(),
+            Body::Enum(variants) => variants.iter().flat_map(|variant| &variant.fields).collect(),
+        };
+        let names = fields.iter().map(|field| (field.name(), field.rust_name()));
+        let renamed =
+            names.filter(|(name, in_rust)| name != in_rust).map(|(name, in_rust)| quote!((#name, #in_rust)));
+        quote!(#core::Name::of::<Self>(#ident, ::core::module_path!(), &[#(#arguments),*]).with_renamed(&[#(#renamed),*]))
     }
 
     /// The path `core`, placed at a field's type, so that rustc reports an unmet bound there.

@@ -108,6 +108,22 @@ fn define_views(
 ) -> TokenStream {
     let name = &context.input.node.ident;
     let mut out = view::copy(&read.generics, &read.ty());
+    let core = &context.core;
+    let (this, view, (generics, _, bounds)) = (&context.this, read.ty(), read.generics.split_for_impl());
+    out.extend(quote! {
+        #[automatically_derived]
+        impl #generics #core::kernel::Value for #view #bounds {
+            fn __type() -> #core::kernel::Type {
+                #core::kernel::Type::view(<#this as #core::Schema>::DESCRIPTION)
+            }
+        }
+
+        #[automatically_derived]
+        #[allow(clippy::undocumented_unsafe_blocks)]
+        unsafe impl #generics #core::kernel::View for #view #bounds {
+            type Schema = #this;
+        }
+    });
     out.extend(read.define(context, &format!("A view of `{name}`, for reading."), fields, |it| {
         host_type(context, it, false)
     }));

@@ -1,0 +1,19 @@
+/* Changes a float atomically, and gives what it held. */
+#define BUFSCHEMA_ATOMIC(name, space, type, bits, exchange, changed) \
+    BUFSCHEMA_INLINE type name(space type *cell, type value) { \
+        bits seen = *(volatile space bits *)cell, expected; \
+        do { \
+            expected = seen; \
+            type old = as_##type(expected); \
+            seen = exchange((volatile space bits *)cell, expected, as_##bits(changed)); \
+        } while (seen != expected); \
+        return as_##type(seen); \
+    }
+
+/* Rust's `as` from a float to an integer. `limit` is the power of two above `most`. */
+#define BUFSCHEMA_SATURATE(name, from, to, least, limit, most) \
+    BUFSCHEMA_INLINE to name(from value) { \
+        from inside = value < limit ? (value > least ? value : least) : 0; \
+        return value >= limit ? (to)most : (to)inside; \
+    }
+

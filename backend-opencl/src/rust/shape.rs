@@ -1,0 +1,126 @@
+//! Chooses how a launch is laid over a device's work-items.
+
+use crate::{Device, DeviceKind};
+use bufschema_core::backend::ir::{Module, Parameter, Statement, Type};
+use bufschema_core::backend::{Launch, Word};
+
+/// A GPU reaches its bandwidth when each of its work-items moves this many bytes at once.
+const WIDE_BYTES: usize = 16;
+/// Fewer items don't fill a GPU, and are not worth another build.
+const FEWEST_WIDE: usize = 1 << 18;
+
+/// What the source of a kernel depends on, besides its module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Variant {
+    pub(super) rank: usize,
+    /// Whether every id and length fits 31 bits. A GPU's 64-bit arithmetic takes twice as long.
+    pub(super) is_narrow: bool,
+    /// Whether the device runs work-items beyond the grid, which must do nothing.
+    pub(super) has_tail: bool,
+    /// How many items each work-item runs.
+    pub(super) width: usize,
+}
+
+impl Variant {
+    pub(super) const GENERAL: Self = Self { rank: 3, is_narrow: false, has_tail: true, width: 1 };
+}
+
+/// What the shape of a module's launches depends on.
+#[derive(Clone, Copy)]
+pub(super) struct Traits {
+    /// How many items a GPU's work-item should run.
+    width: usize,
+    has_arrays: bool,
+}
+
+impl Traits {
+    pub(super) fn of(module: &Module) -> Self {
+        let parameters = module.parameters.iter().zip(&module.entry().variables);
+        let size = |ty: &Type| if let Type::Scalar(scalar) = ty { scalar.size() } else { WIDE_BYTES };
+        let sizes = parameters.filter_map(|(parameter, variable)| match (parameter, &variable.ty) {
+            (Parameter::Each, Type::Pointer(pointer)) => Some(size(&pointer.to)),
+            (Parameter::Each, ty) => Some(size(ty)),
+            (_, ty) => ty.has_pointers().then_some(WIDE_BYTES),
+        });
+        let is_heavy = module
+            .any_statement(|it| matches!(it, Statement::Loop(..) | Statement::For(_) | Statement::Print(_)));
+        let largest = sizes.max().filter(|_| !is_heavy && module.group.is_none());
+        let has_arrays = module.functions.iter().flat_map(|it| &it.variables).any(|it| holds_array(&it.ty));
+        Self { width: largest.map_or(1, |size| WIDE_BYTES / size), has_arrays }
+    }
+}
+
+fn holds_array(ty: &Type) -> bool {
+    matches!(ty, Type::Array(..)) || ty.fields().iter().any(|field| holds_array(&field.ty))
+}
+
+/// The variant to build, and its work-groups.
+#[derive(Clone, Copy)]
+pub(super) struct Shape {
+    pub(super) variant: Variant,
+    pub(super) group: [usize; 3],
+}
+
+impl Shape {
+    pub(super) fn of(launch: &Launch<'_>, traits: Traits, device: &Device) -> Self {
+        let (items, is_cpu) = (launch.items(), device.kind == DeviceKind::Cpu);
+        let count: usize = items.iter().product();
+        let (mut largest, mut offsets) = (count, 0);
+        for argument in launch.arguments() {
+            argument.words(&mut |word| match word {
+                Word::Size(size) => largest = largest.max(size),
+                Word::Pointer(offset) => offsets |= offset,
+                Word::Value(..) | Word::Empty(_) => {}
+            });
+        }
+        let is_wide =
+            !is_cpu && launch.rank() == 1 && count >= FEWEST_WIDE && offsets.is_multiple_of(WIDE_BYTES);
+        let group = launch.group_size().unwrap_or_else(|| choose(items, count, traits, device));
+        let divides = items.iter().zip(group).all(|(len, size)| len.is_multiple_of(size));
+        let variant = Variant {
+            rank: launch.rank(),
+            is_narrow: !is_cpu && largest < (1 << 31) - (1 << 16),
+            // The test costs a GPU nothing, and a second build would.
+            has_tail: launch.module().group.is_none() && !(is_cpu && divides),
+            width: if is_wide { traits.width } else { 1 },
+        };
+        Self { variant, group }
+    }
+
+    /// Halves a group that was only a preference until the build can run it.
+    pub(super) fn within(mut self, largest: usize, device: &Device) -> Self {
+        for (size, most) in self.group.iter_mut().zip(device.largest_group_axes) {
+            *size = halved(*size, most);
+        }
+        for axis in (0..3).rev() {
+            let others: usize =
+                (0..3).filter(|other| *other != axis).map(|other| self.group[other]).product();
+            self.group[axis] = halved(self.group[axis], largest / others);
+        }
+        self
+    }
+}
+
+/// A divisor of `size`, so that what divided the items still does.
+fn halved(mut size: usize, most: usize) -> usize {
+    while size > most.max(1) {
+        size = if size.is_multiple_of(2) { size / 2 } else { 1 };
+    }
+    size
+}
+
+fn choose(items: [usize; 3], count: usize, traits: Traits, device: &Device) -> [usize; 3] {
+    let row = items[0].next_power_of_two();
+    if device.kind == DeviceKind::Cpu {
+        // PoCL compiles a kernel again for each size of group, so there are few. It may keep a
+        // copy of a variable for each item of a group on a thread's stack.
+        let most = (count / (8 * device.compute_units)).min(if traits.has_arrays { 64 } else { row });
+        let size = [4096, 512, 64, 8].into_iter().find(|size| *size <= most.min(row));
+        return [size.unwrap_or(1), 1, 1];
+    }
+    let size = (count / (2 * device.compute_units)).clamp(32, 256).next_power_of_two();
+    // A tile, not a strip, so that neighbours in both directions share a cache.
+    let x = row.min(if items[1] >= 8 { 32 } else { size });
+    let y = items[1].next_power_of_two().min(size / x);
+    [x, y, items[2].next_power_of_two().min(size / x / y)]
+}

@@ -1,0 +1,119 @@
+//! Finds what a whole work-group does alike, and refuses a barrier anywhere else.
+
+use super::{Expr, Module, Op, Parameter, Query, Shape, Statement, any_statement};
+use crate::kernel::Site;
+use std::collections::HashSet;
+
+pub(crate) const REFUSAL: &str = "only some items of a group may reach this barrier, since it is under a \
+    condition, or after a `return`, `break` or `panic!`, that depends on the item or on shared memory: \
+    put the condition around the work, and the barrier outside it";
+
+#[derive(Default)]
+struct Analysis {
+    /// For each function, whether its result can differ between items with the same arguments.
+    unsteady: Vec<bool>,
+    /// The variables and the labels that may differ within a group.
+    variables: HashSet<usize>,
+    labels: HashSet<usize>,
+    /// The loops around the current statement.
+    loops: Vec<usize>,
+    /// Whether some items may have returned.
+    has_left: bool,
+    marks: bool,
+    refused: Option<Site>,
+}
+
+/// Marks statements of the kernel as [`Statement::Together`], if it has barriers.
+pub(crate) fn mark(module: &mut Module) -> Result<(), Site> {
+    if !any_statement(&module.entry().body, &mut |it| matches!(it, Statement::Barrier(_))) {
+        return Ok(());
+    }
+    let mut analysis = Analysis::default();
+    for function in &module.functions {
+        let is_unsteady = any_statement(&function.body, &mut |statement| {
+            statement.exprs().iter().any(|expr| expr.any(&mut |it| analysis.is_unsteady(&it.op)))
+        });
+        analysis.unsteady.push(is_unsteady);
+    }
+    let own = |(_, it): &(usize, &Parameter)| matches!(it, Parameter::Item | Parameter::Each);
+    analysis.variables = module.parameters.iter().enumerate().filter(own).map(|(index, _)| index).collect();
+    let Some(entry) = module.functions.last_mut() else { return Ok(()) };
+    analysis.variables.extend(entry.borrowed());
+    while !analysis.marks {
+        let known = analysis.variables.len() + analysis.labels.len();
+        analysis.pass(&mut entry.body);
+        analysis.marks = known == analysis.variables.len() + analysis.labels.len();
+    }
+    analysis.pass(&mut entry.body);
+    analysis.refused.map_or(Ok(()), Err)
+}
+
+impl Analysis {
+    fn pass(&mut self, body: &mut [Statement]) {
+        self.has_left = false;
+        self.block(body, false);
+    }
+
+    fn is_unsteady(&self, op: &Op) -> bool {
+        matches!(op, Op::Load | Op::Atomic(_) | Op::Faulted)
+            || matches!(op, Op::Call(function) if self.unsteady[*function])
+    }
+
+    fn differs(&self, expr: &Expr) -> bool {
+        match expr.op {
+            Op::Variable(variable) => self.variables.contains(&variable),
+            Op::Part(query) if expr.operands[0].ty.shape() == Some(&Shape::Item) => {
+                query < Query::Count as usize
+            }
+            _ => self.is_unsteady(&expr.op) || expr.operands.iter().any(|it| self.differs(it)),
+        }
+    }
+
+    fn block(&mut self, block: &mut [Statement], is_apart: bool) {
+        for statement in block {
+            let is_apart = is_apart || self.has_left;
+            let differs = is_apart || statement.exprs().into_iter().any(|it| self.differs(it));
+            match statement {
+                Statement::Let(variable, _) => self.variables.extend(differs.then_some(*variable)),
+                Statement::Assign(place, _) => self.variables.extend(place.root().filter(|_| differs)),
+                Statement::If(_, then, otherwise) => {
+                    self.block(then, differs);
+                    self.block(otherwise, differs);
+                }
+                Statement::Block(label, body) => self.block(body, is_apart || self.labels.contains(label)),
+                Statement::Loop(label, body) => self.repeat(*label, body, is_apart),
+                Statement::For(it) => {
+                    self.variables.extend((differs || self.labels.contains(&it.label)).then_some(it.counter));
+                    self.repeat(it.label, &mut it.body, differs);
+                }
+                Statement::Break(label) | Statement::Continue(label) => {
+                    self.labels.extend(is_apart.then_some(*label))
+                }
+                Statement::Return(_) => self.leave(is_apart),
+                Statement::OnFault(exit) => self.leave(is_apart && matches!(**exit, Statement::Return(_))),
+                Statement::Barrier(site) if is_apart && self.marks => {
+                    self.refused = self.refused.or(Some(*site))
+                }
+                _ => {}
+            }
+            let uses_faults = matches!(statement, Statement::Check(..) | Statement::OnFault(_))
+                || statement.callee().is_some();
+            if self.marks && uses_faults && !differs {
+                *statement = Statement::Together(Box::new(statement.clone()));
+            }
+        }
+    }
+
+    fn repeat(&mut self, label: usize, body: &mut [Statement], is_apart: bool) {
+        self.loops.push(label);
+        self.block(body, is_apart || self.labels.contains(&label));
+        self.loops.pop();
+    }
+
+    fn leave(&mut self, is_apart: bool) {
+        if is_apart {
+            self.has_left = true;
+            self.labels.extend(&self.loops);
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Indexing, which the native copy checks without a panic.
+
+use super::expr::bare;
+use super::{Code, Translator};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, quote_spanned};
+use syn::{Expr, ExprIndex};
+
+/// How a place is used.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Access {
+    Read,
+    Write,
+    /// It is on the left of `=`, where a tuple holds places.
+    Assign,
+    /// A method is called on it, and only rustc knows whether that writes.
+    Unknown,
+}
+
+impl Access {
+    pub(super) fn within_value(self) -> Self {
+        if self == Self::Assign { self } else { Self::Read }
+    }
+
+    pub(super) fn within_place(self) -> Self {
+        if self == Self::Assign { Self::Write } else { self }
+    }
+}
+
+impl Translator<'_> {
+    pub(super) fn index(&mut self, node: &ExprIndex, access: Access) -> Code {
+        if access == Access::Unknown && self.is_plain_place(&Expr::Index(node.clone())) {
+            return self.checked_place(&Expr::Index(node.clone())).0;
+        }
+        let access = if access == Access::Unknown { Access::Read } else { access.within_place() };
+        let (whole, index, at) =
+            (self.place(&node.expr, access), self.expr(&node.index), node.bracket_token.span.open());
+        let method = syn::Ident::new(if access == Access::Write { "__at_mut" } else { "__at" }, at);
+        let (native, position) = (&whole.native, &index.native);
+        let element = self.attempt(&quote_spanned!(at=> #native.#method(#position)), at);
+        Code { native: quote!((*#element)), ..self.indexed(node, &whole, &index) }
+    }
+
+    fn indexed(&self, node: &ExprIndex, whole: &Code, index: &Code) -> Code {
+        let tree = self.located(node.bracket_token.span.open(), quote!(__E::Index(&#whole, &#index)));
+        Code::around([whole, index], tree, |[whole, index]| quote!(#whole[#index]))
+    }
+
+    /// Whether it is a local with fields and single elements taken from it.
+    fn is_plain_place(&self, expr: &Expr) -> bool {
+        match bare(expr) {
+            Expr::Path(it) => self.local(&it.path).is_some(),
+            Expr::Field(it) => self.is_plain_place(&it.base),
+            Expr::Unary(it) => matches!(it.op, syn::UnOp::Deref(_)) && self.is_plain_place(&it.expr),
+            Expr::Index(it) => {
+                !matches!(bare(&it.index), Expr::Range(_) | Expr::Array(_)) && self.is_plain_place(&it.expr)
+            }
+            _ => false,
+        }
+    }
+
+    /// Keeps Rust's own indexing, which suits any use, and checks each index as it is evaluated.
+    /// It also gives a way to name the place again, with no effects.
+    fn checked_place(&mut self, expr: &Expr) -> (Code, TokenStream) {
+        match bare(expr) {
+            Expr::Field(it) => {
+                let ((whole, again), member, name) =
+                    (self.checked_place(&it.base), &it.member, super::expr::member_name(&it.member));
+                (
+                    Code::around(
+                        [&whole],
+                        quote!(__E::Field(&#whole, #name)),
+                        |[whole]| quote!(#whole.#member),
+                    ),
+                    quote!(#again.#member),
+                )
+            }
+            Expr::Unary(it) => {
+                let (pointer, again) = self.checked_place(&it.expr);
+                (
+                    Code::around([&pointer], quote!(__E::Deref(&#pointer)), |[pointer]| quote!((*#pointer))),
+                    quote!((*#again)),
+                )
+            }
+            Expr::Index(it) => {
+                let ((whole, again), mut index) = (self.checked_place(&it.expr), self.expr(&it.index));
+                let (kept, position) = (format_ident!("__index{}", self.temporaries.len()), &index.native);
+                let checked = self.attempt(&quote!(#again.__check(#position)), it.bracket_token.span.open());
+                index.native = quote!({ #kept = #checked; ::core::clone::Clone::clone(&#kept) });
+                self.temporaries.push(kept.clone());
+                (self.indexed(it, &whole, &index), quote!(#again[::core::clone::Clone::clone(&#kept)]))
+            }
+            local => (self.expr(local), quote!(#local)),
+        }
+    }
+}

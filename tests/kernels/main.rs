@@ -1,0 +1,14 @@
+//! Kernels written in Rust, on `Host` and through each memory path of OpenCL.
+
+#[path = "../support/accelerators.rs"]
+mod accelerators;
+#[macro_use]
+mod agree;
+
+mod arguments;
+mod control;
+mod faults;
+mod functions;
+mod groups;
+mod numbers;
+mod types;

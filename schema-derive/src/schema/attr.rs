@@ -1,6 +1,7 @@
 //! Parses `#[schema(...)]` and `#[repr(...)]`.
 
 use crate::errors::Errors;
+use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, ExprLit, Ident, Lit, Meta, Path, Token};
 
@@ -42,9 +43,9 @@ pub(super) struct Repr {
 }
 
 fn items(attrs: &[Attribute], name: &str, errors: &mut Errors) -> Vec<(String, Meta)> {
-    let lists = attrs.iter().filter(|attr| attr.path().is_ident(name));
+    let lists = attrs.iter().filter(|attr| attr.path().get_ident().is_some_and(|it| it.unraw() == name));
     let parse = |attr: &Attribute| attr.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated);
-    let key = |meta: &Meta| meta.path().get_ident().map(Ident::to_string).unwrap_or_default();
+    let key = |meta: &Meta| meta.path().get_ident().map(|it| it.unraw().to_string()).unwrap_or_default();
     lists.filter_map(|attr| errors.keep(parse(attr))).flatten().map(|meta| (key(&meta), meta)).collect()
 }
 

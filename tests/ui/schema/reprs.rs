@@ -43,6 +43,10 @@ struct World {
     bodies: Vec<Body>,
 }
 
+#[derive(Schema, Clone, Copy)]
+#[repr(C, r#packed)]
+struct RawPacked(u8, u32);
+
 fn main() {
     Body::bind(()).unwrap().offset(Body::MASS);
 }

@@ -25,16 +25,15 @@ struct Csr {
     value: Vec<bf16>,
 }
 
-#[opencl::program(source = "
-    kernel void spmv(global const Csr *m, global const bf16 *x, global float *y) {
-        size_t row = get_global_id(0);
-        float sum = 0;
-        for (uint k = Csr_row_start(m)[row]; k < Csr_row_start(m)[row + 1]; k++)
-            sum += bf16_to_float(Csr_value(m)[k]) * bf16_to_float(x[Csr_column(m)[k]]);
-        y[row] = sum;
-    }")]
-trait Sparse {
-    fn spmv(m: &Csr, x: &[bf16], y: &mut [f32]);
+#[kernel]
+fn spmv(item: Item, m: CsrRef, x: &[bf16], #[each] y: &mut f32) {
+    let row = item.index();
+    let mut sum = 0.0;
+    for k in m.row_start[row]..m.row_start[row + 1] {
+        let k = k as usize;
+        sum += m.value[k].to_f32() * x[m.column[k] as usize].to_f32();
+    }
+    *y = sum;
 }
 
 const USAGE: &str = "usage: spmv [FILE.mtx]
@@ -63,7 +62,7 @@ fn main() -> ExitCode {
 }
 
 fn run(path: Option<&Path>) -> Result<(), Box<dyn Error>> {
-    let accelerator = OpenCl::new()?;
+    let accelerator = bufschema::default_accelerator()?;
     println!("device: {}", accelerator.name());
 
     let matrix = path.map_or_else(|| Ok(laplacian(1000)), matrix_market::read)?;
@@ -126,15 +125,12 @@ struct Product {
     again: Duration,
 }
 
-fn multiply(accelerator: &OpenCl, m: &Buffer<Csr>, x: &[bf16]) -> bufschema::Result<Product> {
+fn multiply(accelerator: &dyn Accelerator, m: &Buffer<Csr>, x: &[bf16]) -> bufschema::Result<Product> {
     let (start, rows) = (Instant::now(), m.dims().rows);
-    let program = SparseProgram::bind(accelerator)?;
     let x = BF16Array::from_slice(accelerator, x)?;
     let mut y = F32Array::create(accelerator, rows)?;
-    let mut timed = |start: Instant| {
-        // SAFETY: `y` has an element for each row, and `x` one for each column.
-        unsafe { program.spmv(rows, m, &x, &mut y) }?.wait().map(|()| start.elapsed())
-    };
+    let mut timed =
+        |start: Instant| spmv::launch(accelerator, rows, (m, &x, &mut y))?.wait().map(|()| start.elapsed());
     let (first, again) = (timed(start)?, timed(Instant::now())?);
     Ok(Product { y: y.to_vec()?, first, again })
 }

@@ -6,11 +6,16 @@ fn file(kind: &str, body: &str) -> String {
     format!("%%MatrixMarket matrix coordinate {kind}\n% a comment\n{body}")
 }
 
+/// The product, on which the host and the OpenCL device must agree.
 fn product_of(matrix: &Matrix) -> Result<Vec<f32>, Box<dyn Error>> {
-    let accelerator = OpenCl::new()?;
-    let (m, x) = (to_buffer(&accelerator, matrix)?, vector(matrix.cols()));
-    let y = multiply(&accelerator, &m, &x)?.y;
-    check(m.read()?, &x, &y)?;
+    let on = |accelerator: &dyn Accelerator| -> Result<_, Box<dyn Error>> {
+        let (m, x) = (to_buffer(accelerator, matrix)?, vector(matrix.cols()));
+        let y = multiply(accelerator, &m, &x)?.y;
+        check(m.read()?, &x, &y)?;
+        Ok(y)
+    };
+    let y = on(&Host::new())?;
+    assert_eq!(on(&OpenCl::new()?)?, y);
     Ok(y)
 }
 

@@ -63,27 +63,28 @@ fn items(cl: &OpenCl, kernels: &LoadProgram) -> Result<String> {
 /// A buffer over 4 GiB, through every kind of command.
 fn huge(cl: &OpenCl, kernels: &LoadProgram) -> Result<String> {
     let (len, beyond) = (4 * GIB + (3 << 20) + 1, 4 * GIB + 1001);
-    let is_marked = |bytes: &[u8], first: usize, base: u8| {
-        bytes.iter().zip(first..).all(|(&byte, index)| byte == base + (index % 251) as u8)
+    let is_marked = |bytes: &[u8], base: u8| {
+        let tile = Vec::from_iter(base..=base + 250).repeat(256);
+        bytes.chunks(tile.len()).all(|chunk| tile.starts_with(chunk))
     };
     let mut x = U8Array::create(cl, len)?;
     x.fill(9)?;
     drop(x);
     let mut x = U8Array::create(cl, len)?;
     unsafe { kernels.mark(len, &mut x)? };
-    ensure!(is_marked(&x.to_vec()?, 0, 0), "the zeros, a launch or a staged download went wrong");
+    ensure!(is_marked(&x.to_vec()?, 0), "the zeros, a launch or a staged download went wrong");
     x.part_mut().slice(..GIB - 512)?.fill(2)?;
     x.part_mut().slice(GIB - 512..)?.fill(2)?;
     unsafe { kernels.mark(len, &mut x)? };
     let mut y = x.copy_to(cl)?;
     x.dispose()?;
     let mut bytes = y.to_vec()?;
-    ensure!(is_marked(&bytes, 0, 2), "a fill or a copy went wrong");
+    ensure!(is_marked(&bytes, 2), "a fill or a copy went wrong");
     bytes.fill(1);
     y.copy_from_slice(&bytes)?;
     drop(bytes);
     unsafe { kernels.mark(len, &mut y)? };
-    ensure!(is_marked(y.read()?.array, 0, 1), "a staged upload or a download went wrong");
+    ensure!(is_marked(y.read()?.array, 1), "a staged upload or a download went wrong");
     for start in (beyond..).step_by(10).take(8) {
         y.write_range(Array::ARRAY, start..start + 5)?.fill(0);
     }

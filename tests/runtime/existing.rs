@@ -61,6 +61,26 @@ fn a_struct_that_was_not_announced_is_checked_by_its_size() {
 }
 
 #[test]
+fn a_struct_that_could_be_a_header_or_an_element_must_be_announced() {
+    #[derive(Schema)]
+    #[schema(layout = "c")]
+    struct Floats {
+        length: i32,
+        #[schema(len = length)]
+        array: Vec<f32>,
+    }
+    let source = "typedef struct { int length; float array[1]; } floats_t;
+        kernel void k(global const floats_t *in, global float *out) { *out = in->length + in->array[0]; }";
+    let cl = OpenCl::new().unwrap();
+    let floats = Buffer::from_value(&cl, &Floats { length: 2, array: vec![0.5, 1.5] }).unwrap();
+    let mut out = F32Array::create(&cl, 1).unwrap();
+    refused(unsafe { kernel(&cl, source).launch(1, (&floats, &mut out)) }, &["floats_t", "`existing`"]);
+    let program = cl.program(source).existing::<Floats>("floats_t").build().unwrap();
+    unsafe { program.kernel("k").unwrap().launch(1, (&floats, &mut out)) }.unwrap();
+    assert_eq!(out.to_vec().unwrap(), [2.5]);
+}
+
+#[test]
 fn a_typedef_is_what_the_compiler_says_and_not_what_its_name_suggests() {
     let source = "typedef ulong index_t; typedef int float_like; typedef float4 quad_t; typedef global quad_t *quads;
         struct opaque;

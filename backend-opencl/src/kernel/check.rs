@@ -5,7 +5,7 @@ use crate::c::Item;
 use crate::c::builtin::{Builtin, stored};
 use crate::program::signature::{Parameter, Passing};
 use bufschema_core::backend::{Access, Argument, Contents};
-use bufschema_core::reflect::{Kind, Scalar, Type};
+use bufschema_core::reflect::{Description, Form, Kind, Order, Scalar, Type};
 use bufschema_core::{Element, Schema};
 use std::fmt;
 
@@ -154,6 +154,12 @@ impl Target {
         }
     }
 
+    /// Whether a struct of the source may stand for the schema's lengths as well as for its elements.
+    #[inline]
+    fn could_be_header_of(self, description: &Description) -> bool {
+        matches!((self, &description.form), (Self::Sized(_), Form::Fields(_, Order::Declared, _)))
+    }
+
     #[inline]
     fn fit(self, contents: Contents) -> Option<Fit> {
         let item = match contents {
@@ -166,6 +172,7 @@ impl Target {
                 (known == item).then_some(Fit::AsGiven)
             }
             (Item::Schema(description), _) => match description.sole_array() {
+                Some(_) if self.could_be_header_of(description) => None,
                 Some((_, element)) => self.takes(element, true).then_some(Fit::SoleArray),
                 None => match self {
                     Self::Sized(_) | Self::Unknown => Some(Fit::AsGiven),
@@ -246,6 +253,13 @@ impl Checked {
     #[cold]
     fn wrong_type(&self, offer: &Offer) -> String {
         let name = &self.parameter.type_name;
+        if let Offer::Memory(Contents::Schema(schema), ..) = offer
+            && self.target.could_be_header_of(schema)
+        {
+            return format!(
+                "got {offer}: if `{name}` is the whole of it, say so with `existing`, and else pass its array as a part"
+            );
+        }
         let wanted = match self.target {
             Target::Builtin(Builtin { scalar, lanes: 1 }) => format!("`{}`", scalar.name()),
             Target::Builtin(Builtin { scalar, lanes }) => format!("{lanes} lanes of `{}`", scalar.name()),

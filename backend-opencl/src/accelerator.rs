@@ -79,6 +79,8 @@ impl OpenClBuilder {
     /// There is no driver or no such device, or the driver refused.
     pub fn build(mut self) -> Result<OpenCl> {
         let device = self.device.take().map_or_else(Device::best, Ok)?;
+        // Its fields can have been edited, and the rules for memory follow from them.
+        let device = crate::devices()?.into_iter().find(|it| it.raw() == device.raw()).unwrap_or(device);
         self.open(device, None)
     }
 

@@ -88,3 +88,12 @@ fn a_child_process_finds_the_same_devices() {
         assert!(printed.contains(&found), "{printed}");
     }
 }
+
+#[test]
+fn an_edited_device_opens_as_the_driver_describes_it() {
+    let real = OpenCl::new().unwrap();
+    let mut edited = real.device().clone();
+    (edited.shares_memory, edited.largest_buffer) = (!edited.shares_memory, usize::MAX);
+    let cl = OpenCl::builder().device(edited).build().unwrap();
+    assert_eq!((cl.memory_path(), cl.largest_buffer()), (real.memory_path(), real.largest_buffer()));
+}

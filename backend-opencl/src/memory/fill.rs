@@ -84,7 +84,7 @@ mod tests {
     fn the_kernel_fills_any_range_with_any_pattern() {
         let mut device = Device::best().unwrap();
         device.largest_fill_end = 0;
-        let cl = OpenCl::builder().device(device).memory_path(MemoryPath::Discrete).build().unwrap();
+        let cl = OpenCl::builder().memory_path(MemoryPath::Discrete).open(device, None).unwrap();
         check(&cl, 0u8, 7);
         check(&cl, 0u32, 0x0102_0304);
         check(&cl, [0u8; 128], std::array::from_fn(|index| index as u8));

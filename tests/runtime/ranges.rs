@@ -1,7 +1,7 @@
 //! Only the bytes that are stale on the other side move.
 
 use crate::accelerators::{discrete, each_accelerator, each_opencl, open};
-use crate::kernels::{Basic, NONE, basic, counting, moved};
+use crate::kernels::{Basic, NONE, basic, counting, kernel, moved};
 use bufschema::opencl::MemoryPath;
 use bufschema::prelude::*;
 
@@ -218,5 +218,23 @@ fn slices_may_overlap_within_a_launch_and_between_launches_in_flight() {
         }
         assert!(to.read().unwrap().array == expected);
         to.dispose().and(from.dispose()).unwrap();
+    }
+}
+
+#[test]
+fn reading_one_bool_checks_no_other() {
+    let source = "kernel void k(global uchar *flags, global uint *last) { *last = flags[1]; flags[0] = flags[1] = 7; }";
+    // Memory that is handed over by mapping can only be checked whole.
+    for cl in each_opencl()
+        .into_iter()
+        .filter(|cl| cl.device().platform.contains("Portable") || cl.memory_path() == MemoryPath::Discrete)
+    {
+        let (mut flags, mut last) = (BoolArray::create(&cl, 2).unwrap(), U32Array::create(&cl, 1).unwrap());
+        for _ in 0..2 {
+            unsafe { kernel(&cl, source).launch(1, (&mut flags, &mut last)) }.unwrap();
+            assert_eq!(u8::from(flags.read_range(Array::ARRAY, ..1).unwrap()[0]), 1);
+        }
+        assert_eq!(last.to_vec().unwrap(), [7]);
+        assert_eq!(flags.to_bytes().unwrap()[512..514], [1, 1]);
     }
 }

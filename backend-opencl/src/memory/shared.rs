@@ -117,6 +117,10 @@ impl DeviceMemory for Shared {
 // SAFETY: the pointer is that of `bytes`. OpenCL lets kernels read memory that is mapped for
 // reading, and any other use ends the mapping first. A device that works in place is only waited for.
 unsafe impl SharedMemory for Shared {
+    fn is_always_mapped(&self) -> bool {
+        self.0.context.is_in_place
+    }
+
     #[inline]
     fn map(&mut self, access: Access, command: Command<'_>) -> Result<NonNull<u8>> {
         if self.0.context.is_in_place {

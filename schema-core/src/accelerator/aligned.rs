@@ -58,6 +58,10 @@ unsafe impl HostMemory for AlignedBytes {
 
 // SAFETY: as above. There is no device to take turns with.
 unsafe impl SharedMemory for AlignedBytes {
+    fn is_always_mapped(&self) -> bool {
+        true
+    }
+
     fn map(&mut self, _: Access, _: Command<'_>) -> Result<NonNull<u8>> {
         Ok(self.start)
     }

@@ -96,6 +96,11 @@ pub unsafe trait HostMemory: DeviceMemory {
 /// `map` always gives the same pointer, with the guarantees of [`HostMemory::start`]. The host's
 /// access lasts until a call that asks for another, except that reading survives `unmap(Read)`.
 pub unsafe trait SharedMemory: DeviceMemory {
+    /// Whether `map` only waits, so that the host's reading survives `map(Write)` too.
+    fn is_always_mapped(&self) -> bool {
+        false
+    }
+
     /// Waits for `command.after`, and gives the host this access to all the bytes. It is called
     /// for every view, so it should be quick when the host has that access already.
     ///

@@ -2,7 +2,8 @@
 //!
 //! A mapping covers the whole buffer, and a read view may be alive while a kernel reads. So all
 //! that the host itself must write, the zeros of a new buffer and the `bool`s that a kernel left,
-//! is written for the whole buffer before the first view exists.
+//! is written for the whole buffer before the first view exists. Only memory that is always mapped
+//! can have its `bool`s checked when they are asked for.
 
 use super::owner::Owner;
 use super::pending::Pending;
@@ -35,7 +36,7 @@ impl Shared {
             return Ok(host);
         }
         self.initialize(owner)?;
-        if self.has_raw_bools {
+        if self.has_raw_bools && !self.memory.is_always_mapped() {
             let host = self.map(owner, Access::Write)?;
             // A bad tag stays unchecked, and is reported below to those who ask for it.
             // SAFETY: a kernel wrote through a unique borrow, and no view was made since.
@@ -45,7 +46,10 @@ impl Shared {
         let host = self.map(owner, intent.access())?;
         if self.states.uniform(&bytes) != Some(&State::HOST) {
             self.refuse_lost(owner, &bytes)?;
-            // SAFETY: the pass above left no `bool` to write.
+            if self.has_raw_bools {
+                self.map(owner, Access::Write)?;
+            }
+            // SAFETY: either no `bool` is left to write, or no command runs. No view has unchecked bytes.
             unsafe { self.check(owner, host, &bytes)? };
         }
         Ok(host)

@@ -80,6 +80,8 @@ pub(super) struct States {
     /// The bytes whose state is not valid on the device. Scattered views cut the map into many
     /// runs, and with this a launch need not walk them all.
     off_device: RangeSet<usize>,
+    /// Whether any bytes were ever lost.
+    has_lost: bool,
     edits: Vec<Bytes>,
     /// The run of the map that was last looked up, which is usually the next too.
     recent: (Bytes, State),
@@ -93,6 +95,7 @@ impl States {
         let mut states = Self {
             map: RangeMap::new(),
             off_device: RangeSet::new(),
+            has_lost: false,
             edits: Vec::new(),
             recent: (0..0, State::NEW),
         };
@@ -112,6 +115,7 @@ impl States {
 
     fn insert(&mut self, bytes: Bytes, state: State) {
         self.recent.0 = 0..0;
+        self.has_lost |= matches!(state, State::Lost(_));
         if state.is_on_device() {
             self.off_device.remove(bytes.clone());
         } else {
@@ -135,6 +139,9 @@ impl States {
 
     /// Why some of `bytes` are lost, if they are.
     pub(super) fn loss(&self, bytes: &Bytes) -> Option<Arc<Error>> {
+        if !self.has_lost {
+            return None;
+        }
         self.off_device(bytes).into_iter().find_map(|(_, state)| match state {
             State::Lost(cause) => Some(cause),
             _ => None,

@@ -3,7 +3,7 @@
 use crate::context::{Adopted, Context};
 use crate::kept::Kept;
 use crate::{Declarations, Device, ProgramBuilder, memory};
-use bufschema_core::backend::{Counters, Doubt, Launch, Memory, Token};
+use bufschema_core::backend::{Counters, Doubt, Launch, Memory, ProfileRecord, Token};
 use bufschema_core::reflect::Layout;
 use bufschema_core::{Accelerator, Completion, Profile, Result};
 use opencl3::context::context::retain_context;
@@ -105,7 +105,7 @@ impl OpenCl {
             Some(value) => (!value.eq_ignore_ascii_case("off")).then(|| value.into()),
             None => dirs::cache_dir().map(|folder| folder.join("bufschema")),
         };
-        let prints_profile = setting("BUFSCHEMA_PROFILE").is_some_and(|value| value != "0");
+        let prints_profile = ProfileRecord::is_requested();
         OpenClBuilder {
             device: None,
             memory_path: None,

@@ -68,6 +68,7 @@ pub mod backend {
     pub use crate::accelerator::memory::{
         Access, Command, DeviceMemory, DiscreteMemory, HostMemory, Memory, Rows, SharedMemory,
     };
+    pub use crate::accelerator::record::ProfileRecord;
     pub use crate::accelerator::token::{LANES, Token};
     pub use crate::kernel::argument::{Binding, Word};
     pub use crate::kernel::fault::Site;

@@ -132,3 +132,22 @@ fn a_tracing_event_says_why_each_transfer_happened() {
         "{text}"
     );
 }
+
+#[kernel]
+fn clear(#[each] x: &mut u32) {
+    *x = 0;
+}
+
+#[test]
+fn the_host_records_its_launches_too() {
+    let launched_on = |host: Host| {
+        clear::launch(&host, 100, &mut U32Array::create(&host, 100).unwrap()).unwrap();
+        host
+    };
+    let printed = child::run(&[("BUFSCHEMA_PROFILE", "1")], || drop(launched_on(Host::new())));
+    let Some(text) = printed else { return };
+    assert!(text.contains("profile of Host: 1 commands") && text.contains("clear"), "{text}");
+    let entries = launched_on(Host::profiled()).profile_info().unwrap().entries;
+    assert_eq!(Vec::from_iter(entries.iter().map(|it| (it.label.as_str(), it.bytes))), [("clear", 400)]);
+    assert!(launched_on(Host::new()).profile_info().unwrap().entries.is_empty());
+}

@@ -2,7 +2,7 @@
 //! that its profile is printed for `BUFSCHEMA_PROFILE=1`.
 
 use super::Queues;
-use std::io::Write;
+use bufschema_core::backend::ProfileRecord;
 use std::sync::{Arc, Mutex, Once, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
@@ -60,8 +60,6 @@ pub(crate) fn watch(queues: &Arc<Queues>, prints_profile: bool) {
 /// Prints the profile, if that was asked for and has not happened yet.
 pub(crate) fn print_profile(queues: &Queues) {
     if queues.lock().recorder.as_mut().is_some_and(|recorder| std::mem::take(&mut recorder.prints)) {
-        let text =
-            queues.take_profile().map_or_else(|error| error.to_string(), |profile| profile.to_string());
-        let _ = writeln!(std::io::stderr(), "bufschema profile of {}: {text}", queues.device_name);
+        ProfileRecord::print(&queues.device_name, queues.take_profile());
     }
 }

@@ -2,21 +2,19 @@
 
 use super::Work;
 use crate::driver::Event;
+use bufschema_core::backend::ProfileRecord;
 use bufschema_core::{Profile, ProfileEntry};
 use opencl3::event as cl;
 use std::collections::VecDeque;
 use std::time::Duration;
 
-/// The most commands that are kept. Older ones are dropped.
-const MOST: usize = 1 << 16;
 /// Events are large, so beyond this many they are read and released as soon as they end.
 const MOST_EVENTS: usize = 256;
 
 #[derive(Default)]
 pub(super) struct Recorder {
     running: VecDeque<(Event, ProfileEntry)>,
-    ended: VecDeque<ProfileEntry>,
-    dropped: u64,
+    ended: ProfileRecord,
     /// When the first command was queued, in the device's nanoseconds.
     origin: Option<u64>,
     pub(super) prints: bool,
@@ -38,7 +36,7 @@ impl Recorder {
         };
         match event.retain() {
             Ok(event) => self.running.push_back((event, entry)),
-            Err(_) => self.dropped += 1,
+            Err(_) => self.ended.skip(),
         }
         self.collect(MOST_EVENTS);
     }
@@ -60,16 +58,12 @@ impl Recorder {
                 cl::CL_PROFILING_COMMAND_END,
             ];
             let [queued, submitted, start, end] = names.map(|name| time(name).unwrap_or_default());
-            if self.ended.len() == MOST {
-                self.ended.pop_front();
-                self.dropped += 1;
-            }
-            self.ended.push_back(ProfileEntry { queued, submitted, start, end, ..entry });
+            self.ended.push(ProfileEntry { queued, submitted, start, end, ..entry });
         }
     }
 
     pub(super) fn take(&mut self) -> Profile {
         self.collect(0);
-        Profile { entries: self.ended.drain(..).collect(), dropped: std::mem::take(&mut self.dropped) }
+        self.ended.take()
     }
 }

@@ -6,6 +6,7 @@ mod completion;
 pub(crate) mod counters;
 pub(crate) mod memory;
 mod profile;
+pub(crate) mod record;
 pub(crate) mod token;
 
 pub use batch::Batch;

@@ -202,3 +202,33 @@ fn unchecked_indexing_cannot_follow_a_failed_check() {
         );
     }
 }
+#[test]
+fn loops_end_after_a_fault() {
+    #[kernel(group = 8)]
+    fn search(item: Item, start: usize, values: &[u32], #[each] out: &mut u32) {
+        let mut together = start;
+        while values[together] != 1 {
+            together += 1;
+            item.barrier();
+        }
+        for i in item.local_x()..usize::MAX {
+            *out += values[i * i];
+        }
+        item.barrier();
+        loop {
+            *out += values[*out as usize + 100];
+        }
+    }
+    for accelerator in each_accelerator() {
+        let values = U32Array::from_slice(&accelerator, &[0, 1, 0, 0]).unwrap();
+        let lines = [2, 0].map(|start| {
+            fault(search::launch(
+                &accelerator,
+                16,
+                (start, &values, &mut U32Array::create(&accelerator, 16).unwrap()),
+            ))
+            .1
+        });
+        assert_eq!(lines[1] - lines[0], 5);
+    }
+}

@@ -73,7 +73,12 @@ fn records_are_appended_behind_a_counter() {
 }
 
 #[kernel(group = N)]
-fn reduce<const N: usize>(item: Item, values: &[u32], #[local] sums: &[Shared<u32>; N], out: &[Shared<u32>]) {
+pub fn reduce<const N: usize>(
+    item: Item,
+    values: &[u32],
+    #[local] sums: &[Shared<u32>; N],
+    out: &[Shared<u32>],
+) {
     let me = item.local_index();
     // It adds to the zeros that the memory starts with.
     sums[me].fetch_add(values.get(item.index()).copied().unwrap_or(0));
@@ -129,6 +134,28 @@ fn tiles_of_two_axes_are_turned() {
         let mut out = Buffer::<Array<[u32; 4]>>::create(&accelerator, 72).unwrap();
         turn::launch(&accelerator, [8, 9], &mut out).unwrap();
         assert_eq!(out.to_vec().unwrap(), (0..72).map(|i| at(i % 8, i / 8)).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn a_barrier_can_depend_on_what_the_whole_group_computes() {
+    #[kernel(group = 4)]
+    fn rounds(item: Item, limits: ArrayRef<u32>, #[local] total: &Shared<u32>, #[each] out: &mut u32) {
+        let mut rounds = 0;
+        for k in 0..limits.array[item.group_x()] as usize {
+            *out += limits.array[k + item.local_x()];
+            rounds += 1;
+        }
+        for _ in 0..rounds {
+            total.fetch_add(100);
+            item.barrier();
+        }
+        *out += total.get();
+    }
+    for (_, out) in crate::agree::everywhere(&[2, 1, 3, 4, 5, 0, 0, 0], |on, limits, out| {
+        rounds::launch(on, 8, (limits, out))
+    }) {
+        assert_eq!(out, [803, 804, 807, 809, 402, 401, 403, 404]);
     }
 }
 

@@ -11,4 +11,5 @@ mod faults;
 mod functions;
 mod groups;
 mod numbers;
+mod source;
 mod types;

@@ -156,11 +156,17 @@ pub(super) fn expand(
         .group
         .as_ref()
         .map_or(quote!(#core::None), |size| quote!(#core::Some(#facade::Grid::new(#size))));
-    let (fast_math, asyncness, inputs, allow) =
-        (settings.fast_math, settings.group.as_ref().map(|_| quote!(async)), &sig.inputs, allow_all());
+    let (fast_math, inputs, allow) = (settings.fast_math, &sig.inputs, allow_all());
     let (run, native, describe) = match errors.is_empty() {
         true => (run(parameters, &arguments, settings), native, describe),
         false => (quote!(loop {}), quote!(loop {}), quote!(loop {})),
+    };
+    // An `async fn` would refuse a view whose lifetime is left out.
+    let (outcome, native) = match settings.group {
+        Some(_) => {
+            (quote!(impl ::core::future::Future<Output = #core::Outcome<()>>), quote!(async move { #native }))
+        }
+        None => (quote!(#core::Outcome<()>), native),
     };
     quote! {
         #ty
@@ -202,7 +208,7 @@ pub(super) fn expand(
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            #asyncness #unsafety fn __native<#declared>(#inputs) -> #core::Outcome<()> #bounds {
+            #unsafety fn __native<#declared>(#inputs) -> #outcome #bounds {
                 #prelude
                 #native
             }

@@ -19,16 +19,20 @@ struct Analysis {
     loops: Vec<usize>,
     /// Whether some items may have returned.
     has_left: bool,
+    lets_leave: bool,
+    /// How many statements so far can fault in only some items.
+    own_faults: usize,
     marks: bool,
     refused: Option<Site>,
 }
 
-/// Marks statements of the kernel as [`Statement::Together`], if it has barriers.
-pub(crate) fn mark(module: &mut Module) -> Result<(), Site> {
-    if !any_statement(&module.entry().body, &mut |it| matches!(it, Statement::Barrier(_))) {
+/// Marks statements of the kernel as [`Statement::Together`], if it has barriers. With `lets_leave`,
+/// an item's own fault ends the loops around it that have none.
+pub(crate) fn mark(module: &mut Module, lets_leave: bool) -> Result<(), Site> {
+    if !has_barrier(&module.entry().body) {
         return Ok(());
     }
-    let mut analysis = Analysis::default();
+    let mut analysis = Analysis { lets_leave, ..Analysis::default() };
     for function in &module.functions {
         let is_unsteady = any_statement(&function.body, &mut |statement| {
             statement.exprs().iter().any(|expr| expr.any(&mut |it| analysis.is_unsteady(&it.op)))
@@ -46,6 +50,10 @@ pub(crate) fn mark(module: &mut Module) -> Result<(), Site> {
     }
     analysis.pass(&mut entry.body);
     analysis.refused.map_or(Ok(()), Err)
+}
+
+fn has_barrier(block: &[Statement]) -> bool {
+    any_statement(block, &mut |it| matches!(it, Statement::Barrier(_)))
 }
 
 impl Analysis {
@@ -98,6 +106,7 @@ impl Analysis {
             }
             let uses_faults = matches!(statement, Statement::Check(..) | Statement::OnFault(_))
                 || statement.callee().is_some();
+            self.own_faults += usize::from(uses_faults && differs);
             if self.marks && uses_faults && !differs {
                 *statement = Statement::Together(Box::new(statement.clone()));
             }
@@ -106,8 +115,11 @@ impl Analysis {
 
     fn repeat(&mut self, label: usize, body: &mut [Statement], is_apart: bool) {
         self.loops.push(label);
+        let before = self.own_faults;
         self.block(body, is_apart || self.labels.contains(&label));
         self.loops.pop();
+        let can_leave = matches!(body.first(), Some(Statement::OnFault(_))) && !has_barrier(body);
+        self.labels.extend((self.lets_leave && can_leave && self.own_faults > before).then_some(label));
     }
 
     fn leave(&mut self, is_apart: bool) {

@@ -98,11 +98,14 @@ pub(super) fn lower(kernel: &Kernel) -> Result<Module> {
 
     let plain = module.entry().body.clone();
     module.functions.iter_mut().for_each(hoist::checks);
-    // A check that is moved out of a loop can make that loop differ within a group.
-    if uniform::mark(&mut module).is_err() {
-        module.functions.last_mut().into_iter().for_each(|entry| entry.body.clone_from(&plain));
-        uniform::mark(&mut module).map_err(|site| refuse(site, uniform::REFUSAL.into()))?;
-    }
+    // Moving a check out of a loop, or letting an item leave one when it faults, can make a value
+    // that a barrier depends on differ within a group. Such a kernel goes without.
+    uniform::mark(&mut module, true)
+        .or_else(|_| {
+            module.functions.last_mut().into_iter().for_each(|entry| entry.body.clone_from(&plain));
+            uniform::mark(&mut module, false)
+        })
+        .map_err(|site| refuse(site, uniform::REFUSAL.into()))?;
     Ok(module)
 }
 

@@ -1,5 +1,6 @@
 //! Generated code depends on no name in the user's scope, and passes the user's lints.
 
+pub mod kernels;
 pub mod schemas;
 
 /// `crate = ...` serves a crate that only reaches the library through another.

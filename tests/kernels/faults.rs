@@ -232,3 +232,41 @@ fn loops_end_after_a_fault() {
         assert_eq!(lines[1] - lines[0], 5);
     }
 }
+
+#[test]
+fn only_an_index_that_may_be_outside_is_checked() {
+    #[kernel(group = [4, 2])]
+    fn inside(item: Item, table: &[u32; 256], rest: &[u32], #[each] x: &mut u32) {
+        for i in 0..128 {
+            *x += table[2 * i + item.local_y()] + table[*x as u8 as usize] + table[*x as usize % 256];
+            *x += table[(*x >> 24) as usize] + table[(*x & 255) as usize] + rest.get(i).copied().unwrap_or(0);
+        }
+    }
+    assert_eq!(inside::kernel().module().unwrap().faults, []);
+
+    #[kernel(group = 2)]
+    fn outside(item: Item, which: u32, table: &[u32; 256], #[each] x: &mut u32) {
+        let (mut moved, byte) = (0, (*x + 255) as u8);
+        moved += 256;
+        for i in 0..128 {
+            *x = match which {
+                0 => table[2 * i + 1 + item.local_x()],
+                1 => table[byte as i8 as usize],
+                2 => table[(byte as usize + 1) % 257],
+                3 => table[i - 1],
+                _ => table[moved],
+            };
+        }
+    }
+    for accelerator in each_accelerator() {
+        let table = Buffer::from_value(&accelerator, &[0; 256]).unwrap();
+        for which in 0..5 {
+            let launch = outside::launch(
+                &accelerator,
+                2,
+                (which, &table, &mut U32Array::create(&accelerator, 2).unwrap()),
+            );
+            assert_eq!(fault(launch).2, "an index is out of range");
+        }
+    }
+}

@@ -210,3 +210,33 @@ fn what_no_device_can_do_is_refused_everywhere() {
         );
     }
 }
+
+#[test]
+fn recursion_is_refused() {
+    #[device]
+    fn fibonacci(n: u32) -> u32 {
+        if n < 2 { n } else { fibonacci(n - 1) + fibonacci(n - 2) }
+    }
+    #[kernel]
+    fn deep(#[each] n: &mut u32) {
+        *n = fibonacci(*n);
+    }
+    let host = Host::new();
+    let error = deep::launch(&host, 1, &mut U32Array::create(&host, 1).unwrap()).unwrap_err().to_string();
+    assert!(error.contains("`fibonacci` is called recursively"), "{error}");
+}
+
+#[test]
+fn a_macro_that_writes_a_function_has_locals_of_its_own() {
+    macro_rules! plus_ten {
+        ($x:ident, $value:expr) => {
+            #[device]
+            fn f($x: u32) -> u32 {
+                let x = 10;
+                $value + x
+            }
+        };
+    }
+    plus_ten!(x, x * 2);
+    agree!(f: u32 => u32, 0..3);
+}

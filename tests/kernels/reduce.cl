@@ -47,16 +47,8 @@ typedef struct {
 
 typedef struct { uint at[64]; } Array_uint_64;
 
-BUFSCHEMA_INLINE Option fn_get(Slice_global_uint self, ulong index, uint *fault) {
-    Option result = {};
-    if (index < self.len) {
-        uchar ok = index < self.len;
-        if (!ok && !*fault) *fault = 1;
-        result = (Option){.tag = 1u, .Some = {._0 = &self.start[ok ? index : 0]}};
-    } else {
-        result = (Option){.tag = 0u};
-    }
-    return result;
+BUFSCHEMA_INLINE Option fn_get(Slice_global_uint self, ulong index) {
+    return index < self.len ? (Option){.tag = 1u, .Some = {._0 = &self.start[index]}} : (Option){.tag = 0u};
 }
 
 BUFSCHEMA_INLINE Option_2 fn_copied(Option self) {
@@ -78,36 +70,30 @@ BUFSCHEMA_INLINE uint fn_unwrap_or(Option_2 self, uint default_) {
 BUFSCHEMA_INLINE void fn_reduce(Item item, Slice_global_uint values, local Array_uint_64 *sums, Slice_global_uint out, uint *fault) {
     uint group_fault = 0;
     ulong me = item.local_index;
-    uchar ok = me < 64ul;
-    if (!ok && !*fault) *fault = 1;
-    Option get = fn_get(values, item.index, fault);
+    Option get = fn_get(values, item.index);
     Option_2 copied = fn_copied(get);
     uint unwrap_or = fn_unwrap_or(copied, 0u);
-    uint old = atomic_add(&sums->at[ok ? me : 0], unwrap_or);
+    uint old = atomic_add(&sums->at[me], unwrap_or);
     ulong half_ = item.group_size / 2ul;
     for (;;) {
         if (group_fault) break;
         if (!(half_ > 0ul)) break;
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
         if (me < half_) {
-            uchar ok_2 = me < 64ul;
-            if (!ok_2 && !*fault) *fault = 2;
-            uchar ok_3 = me < 64ul;
-            if (!ok_3 && !*fault) *fault = 2;
-            uint held = sums->at[ok_3 ? me : 0];
+            uint held = sums->at[me];
             ulong value = me + half_;
-            uchar ok_4 = value < 64ul;
-            if (!ok_4 && !*fault) *fault = 2;
-            uint held_2 = sums->at[ok_4 ? value : 0];
-            sums->at[ok_2 ? me : 0] = held + held_2;
+            uchar ok = value < 64ul;
+            if (!ok && !*fault) *fault = 1;
+            uint held_2 = sums->at[ok ? value : 0];
+            sums->at[me] = held + held_2;
         }
         half_ = half_ / 2ul;
     }
     if (me != 0ul) return;
-    uchar ok_5 = item.group_index < out.len;
-    if (!ok_5 && !*fault) *fault = 3;
+    uchar ok_2 = item.group_index < out.len;
+    if (!ok_2 && !*fault) *fault = 2;
     uint held_3 = sums->at[0ul];
-    out.start[ok_5 ? item.group_index : 0] = held_3;
+    out.start[ok_2 ? item.group_index : 0] = held_3;
 }
 
 typedef struct {

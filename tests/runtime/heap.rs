@@ -44,3 +44,21 @@ fn a_checked_launch_with_resident_arguments_allocates_nothing() {
         assert_eq!((c.to_vec().unwrap(), d.to_vec().unwrap()), (vec![5003; 67], vec![10_005; 67]));
     }
 }
+
+#[test]
+fn a_rust_kernel_that_can_fault_allocates_nothing_either() {
+    #[bufschema::kernel]
+    fn gather(values: &[u32], #[each] index: u32, #[each] sum: &mut u32) {
+        *sum += values[index as usize];
+    }
+    for cl in each_opencl() {
+        let [values, mut sums] = [(); 2].map(|()| U32Array::from_slice(&cl, &[1; 67]).unwrap());
+        let mut launch = || gather::launch(&cl, 67, (&values, &values, &mut sums)).unwrap();
+        launch();
+        let before = ALLOCATIONS.get();
+        (0..5000).for_each(|_| _ = launch());
+        launch().wait().unwrap();
+        assert_eq!(ALLOCATIONS.get() - before, 0);
+        assert_eq!(sums.to_vec().unwrap(), [5003; 67]);
+    }
+}

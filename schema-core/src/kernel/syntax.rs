@@ -142,6 +142,8 @@ pub enum Intrinsic {
     Dot,
     Part(usize),
     Query(Query),
+    /// An element whose index has just been tested.
+    Inside,
     Unchecked,
     Load,
     Store,

@@ -119,9 +119,10 @@ impl Storage {
         if intent != Intent::Read {
             self.memos.forget(&bytes);
         }
+        let mut sides = self.lock();
         // SAFETY: the caller's promise.
-        let host =
-            either!(self.lock().get_mut(), it => unsafe { it.host(&self.owner, bytes.clone(), intent) })?;
+        let host = either!(sides.get_mut(), it => unsafe { it.host(&self.owner, bytes.clone(), intent) })?;
+        drop(sides);
         self.admit(&bytes, intent).map(|()| host)
     }
 

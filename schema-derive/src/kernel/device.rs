@@ -74,7 +74,7 @@ fn function(
     let twin = twin::define(&head, attrs, sig, block, settings, errors);
     quote! {
         #[doc(hidden)]
-        #[allow(non_camel_case_types, dead_code)]
+        #[allow(non_camel_case_types, dead_code, unreachable_pub)]
         #vis struct #name {}
 
         impl #name { #twin }

@@ -5,10 +5,9 @@ use super::body::{self, Exit, Place};
 use super::signature::{Parameter, Role, Use};
 use super::twin::{allow_all, with_values};
 use crate::errors::Errors;
-use crate::syntax::bare;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::{GenericParam, Ident, ItemFn, Pat, Type, parse_quote};
+use syn::{GenericParam, Ident, ItemFn, Pat, parse_quote};
 
 /// One argument of `launch`.
 struct Argument {
@@ -61,6 +60,7 @@ fn argument(index: usize, parameter: &Parameter, settings: &Settings) -> Option<
 
 /// The function that runs some items or groups natively.
 fn run(parameters: &[Parameter], arguments: &TokenStream, settings: &Settings) -> TokenStream {
+    let facade = &settings.facade;
     let (mut setup, mut clear, mut values, mut passed) = (Vec::new(), Vec::new(), Vec::new(), 0usize);
     for (index, Parameter { node, role, .. }) in parameters.iter().enumerate() {
         let (name, ty) = (format_ident!("__argument{index}"), &node.ty);
@@ -69,27 +69,30 @@ fn run(parameters: &[Parameter], arguments: &TokenStream, settings: &Settings) -
             Role::Item => (quote!(()), quote!(__item)),
             Role::Local(cells) => {
                 clear.push(quote!(#name.clear();));
-                (quote!(&__k::LocalMemory::<#cells>::default()), quote!(#name.get()))
+                (
+                    quote!(&<__k::LocalMemory<#cells> as ::core::default::Default>::default()),
+                    quote!(#name.get()),
+                )
             }
             Role::Passed => (quote!(__frame.passed::<#ty, _>(#passed)), quote!(#name)),
-            Role::Array(element, how, _) => {
+            Role::Array(element, how, writes) => {
                 let each = quote!(__frame.each::<#element>(#passed));
+                // Named in full, as the user's own `Shared` could be any type.
+                let held = if *writes { quote!(#facade::kernel::Shared<#element>) } else { quote!(#element) };
                 match how {
-                    Use::Slice => (quote!(__frame.slice(#passed)), quote!(#name)),
-                    Use::Reference(_) => (quote!(__frame.reference(#passed)), quote!(#name)),
+                    Use::Slice => (quote!(__frame.slice::<#held>(#passed)), quote!(#name)),
+                    Use::Reference(None) => (quote!(__frame.reference::<#held>(#passed)), quote!(#name)),
+                    Use::Reference(Some(len)) => {
+                        (quote!(__frame.reference::<[#held; #len]>(#passed)), quote!(#name))
+                    }
                     Use::EachValue => (each, quote!(*#name.element(__item))),
                     Use::EachReference => (each, quote!(#borrow *#name.element(__item))),
                     Use::Chunks(_) => (each, quote!(#borrow *#name.chunk(__item))),
                 }
             }
         };
-        let annotation = matches!(
-            (role, bare(ty)),
-            (Role::Array(_, Use::Slice | Use::Reference(_), _), Type::Reference(_))
-        )
-        .then(|| quote!(: #ty));
         passed += usize::from(matches!(role, Role::Passed | Role::Array(..)));
-        setup.push(quote!(let #name #annotation = #source;));
+        setup.push(quote!(let #name = #source;));
         values.push(value);
     }
     let item = quote!(#[inline(always)] move |__item| Self::__native::<#arguments>(#(#values),*));
@@ -114,9 +117,11 @@ pub(super) fn expand(
     let place = Place::Kernel { item: item.cloned(), has_group: settings.group.is_some() };
     let body::Translation { prelude, native, describe } =
         body::translate(sig, block, None, Exit::Outcome, place, settings, errors);
+    let summary = format!("Launches the kernel `{name}`.");
     let ty = quote! {
-        #[allow(non_camel_case_types, dead_code)]
-        #[doc = concat!("Launches the kernel [`", stringify!(#name), "()`].")]
+        #[allow(non_camel_case_types, dead_code, unreachable_pub)]
+        #[doc = #summary]
+        #[derive(::core::fmt::Debug)]
         #vis struct #name {}
     };
     if parameters.len() != sig.inputs.len() {
@@ -202,7 +207,7 @@ pub(super) fn expand(
                 #describe
             }
 
-            unsafe fn __run<#declared>(__frame: &#core::Frame<'_>, __range: ::core::ops::Range<usize>) -> #core::Outcome<()> #bounds {
+            unsafe fn __run<#declared>(__frame: &#core::Frame<'_>, __range: ::core::ops::Range<::core::primitive::usize>) -> #core::Outcome<()> #bounds {
                 use #core as __k;
                 unsafe { #run }
             }

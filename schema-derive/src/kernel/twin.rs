@@ -20,6 +20,7 @@ pub(super) fn name(function: &Ident) -> Ident {
 pub(super) fn allow_all() -> TokenStream {
     quote! {
         #[allow(warnings, unused, nonstandard_style, unsafe_op_in_unsafe_fn, arithmetic_overflow, unconditional_panic, missing_docs)]
+        #[allow(unreachable_pub, unused_qualifications, elided_lifetimes_in_paths, let_underscore_drop, unused_results)]
         #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
     }
 }

@@ -25,16 +25,26 @@ impl<T: Value> SliceMethods<T> for [T] {
         unsafe { self.get_unchecked_mut(index) }
     }
 
+    #[intrinsic(Inside)]
+    unsafe fn __inside(&self, index: usize) -> &T {
+        &self[index]
+    }
+
+    #[intrinsic(Inside)]
+    unsafe fn __inside_mut(&mut self, index: usize) -> &mut T {
+        &mut self[index]
+    }
+
     fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
     fn get(&self, index: usize) -> Option<&T> {
-        if index < self.len() { Some(&self[index]) } else { None }
+        if index < self.len() { Some(unsafe { self.__inside(index) }) } else { None }
     }
 
     fn get_mut(&mut self, index: usize) -> Option<&mut T> {
-        if index < self.len() { Some(&mut self[index]) } else { None }
+        if index < self.len() { Some(unsafe { self.__inside_mut(index) }) } else { None }
     }
 
     fn first(&self) -> Option<&T> {

@@ -106,6 +106,7 @@ impl Body<'_> {
             }
             Intrinsic::Part(index) => Self::look_through(first).part(index),
             Intrinsic::Query(query) => first.part(query as usize),
+            Intrinsic::Inside => offset(first.part(0).plain(), arguments.remove(0)),
             Intrinsic::Unchecked => {
                 // The caller's promise may rest on a check that has just failed.
                 let ok = Expr::new(Type::BOOL, Op::Faulted, []).not();

@@ -52,6 +52,7 @@ impl Body<'_> {
         round: impl FnOnce(&mut Self, Expr) -> Flow<()>,
     ) -> Flow<()> {
         let counter = self.new_variable("i", start.ty.clone(), false);
+        self.bounds.extend(self.most(&end).map(|end| (counter, end.saturating_sub(1))));
         let next = match step {
             Some(step) => Expr::math(Math::SaturatingAdd, vec![self.read(counter), step]),
             None => self.read(counter).binary(Binary::Add, start.like(1)),

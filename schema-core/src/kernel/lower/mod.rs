@@ -3,6 +3,7 @@
 //! rustc has accepted the code already, so this checks only what a device cannot do. An expression
 //! becomes statements for its effects and checks, and a pure [`Expr`] for its value.
 
+mod bound;
 mod call;
 mod constant;
 mod control;
@@ -19,6 +20,9 @@ use super::syntax::{Fact, Function};
 use super::{Kernel, Site};
 use crate::{Error, Result};
 use std::collections::HashMap;
+use std::thread;
+
+const STACK: usize = 256 << 20;
 
 /// Why there is no value.
 enum Stop {
@@ -54,6 +58,8 @@ struct Body<'a> {
     variables: Vec<Variable>,
     /// The variable of each local.
     locals: HashMap<usize, usize>,
+    /// The most that each unsigned variable starts as.
+    bounds: HashMap<usize, u64>,
     /// Variables that are declared before they have a value.
     deferred: Vec<usize>,
     /// Those of them whose type is not known yet.
@@ -68,7 +74,17 @@ struct Body<'a> {
     aborts: bool,
 }
 
+/// It recurses through every expression and call, so it gets a stack that the caller's may not match.
 pub(super) fn lower(kernel: &Kernel) -> Result<Module> {
+    thread::scope(|scope| {
+        match thread::Builder::new().stack_size(STACK).spawn_scoped(scope, || module(kernel)) {
+            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Err(_) => module(kernel),
+        }
+    })
+}
+
+fn module(kernel: &Kernel) -> Result<Module> {
     let function = (kernel.describe)();
     let name = function.source.name;
     let module = Module {
@@ -137,12 +153,12 @@ impl Lowering {
     fn function(&mut self, function: &Function, parameters: Vec<Type>, caller: Site) -> Flow<bool> {
         let source = function.source;
         let result = self.fresh(&function.ty(parameters.len()));
-        let (variables, locals, deferred, untyped, joins, labels, lasting, out) = Default::default();
+        let (variables, locals, bounds, deferred, untyped, joins, labels, lasting, out) = Default::default();
         let site = if source.file.is_empty() { caller } else { Site { file: source.file, ..caller } };
         #[rustfmt::skip]
         let mut body = Body {
             shared: self, function, result, site, aborts: false,
-            variables, locals, deferred, untyped, joins, labels, lasting, out,
+            variables, locals, bounds, deferred, untyped, joins, labels, lasting, out,
         };
         let count = parameters.len();
         let (statements, _) = body.capture(|body| {
@@ -218,6 +234,7 @@ impl Body<'_> {
 
     fn declare(&mut self, name: &'static str, value: Expr, mutable: bool) -> usize {
         let variable = self.new_variable(name, value.ty.clone(), mutable);
+        self.bounds.extend(self.most(&value).map(|most| (variable, most)));
         self.out.push(Statement::Let(variable, value.plain()));
         variable
     }

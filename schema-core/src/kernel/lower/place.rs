@@ -157,6 +157,7 @@ impl Body<'_> {
             return Ok(self.sub_slice(whole, index.clone().part(0), Some(index.part(1)), inclusive));
         }
         let (whole, index, is_inside) = match whole.ty {
+            Type::Array(_, len) if self.is_below(&index, len) => return Ok(element(whole, index)),
             Type::Array(_, len) => (whole, index.clone(), index.compare(Compare::Lt, Expr::size(len))),
             _ if whole.ty.is_slice() => {
                 (whole.clone().part(0), index.clone(), index.compare(Compare::Lt, whole.part(1)))

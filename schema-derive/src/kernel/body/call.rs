@@ -5,7 +5,7 @@ use super::index::Access;
 use super::{Code, Place, Translator, first_span};
 use crate::kernel::twin;
 use proc_macro2::Span;
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Ident, PathArguments, PathSegment, parse_quote};
 
 const PRIMITIVES: [&str; 15] = [
@@ -66,7 +66,10 @@ impl Translator<'_> {
                 Code { tree: quote!((#name, #value)), ..value }
             };
             let fields = Code::list(call.args.iter().enumerate().map(field).collect::<Vec<_>>());
-            let value = Code::around([&fields], quote!(), |[fields]| quote!(#function(#fields)));
+            let mut value = Code::around([&fields], quote!(), |[fields]| quote!(#function(#fields)));
+            // An error if the name is a function's.
+            let made = &value.probe;
+            value.probe = quote!((match #made { __made @ #function(..) => __made, __made => __made }));
             return self.typed(
                 function,
                 value,
@@ -100,7 +103,8 @@ impl Translator<'_> {
 
     pub(super) fn method_call(&mut self, call: &ExprMethodCall) -> Code {
         let (name, at) = (call.method.to_string(), call.method.span());
-        let is_on_item = |item: &Ident| call.receiver.to_token_stream().to_string() == item.to_string();
+        let is_on_item =
+            |item: &Ident| matches!(bare(&call.receiver), Expr::Path(it) if it.path.is_ident(item));
         let needs_group = name == "barrier" || name.starts_with("local_") || name.starts_with("group_");
         match &self.place {
             Place::Kernel { item: Some(item), has_group: false } if needs_group && is_on_item(item) => {

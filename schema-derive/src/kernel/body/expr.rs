@@ -150,7 +150,7 @@ impl Translator<'_> {
                 self.refuse(it, "a kernel has no strings or `char`s: use a number, or a byte such as `b'a'`")
             }
             Expr::Closure(it) => self.refuse(
-                &it.or1_token,
+                it.or1_token,
                 "a kernel has no closures: write a `for` loop, an `if let` or a `#[device]` function",
             ),
             Expr::RawAddr(it) => self.refuse(it, "a kernel has no raw pointers: use a reference"),

@@ -90,7 +90,7 @@ struct Translator<'a> {
     exit: Exit,
     place: Place,
     /// The names of all locals, and the indices of those in scope.
-    locals: Vec<String>,
+    locals: Vec<Ident>,
     scope: Vec<usize>,
     /// The loops and labelled blocks around: each one's name, number, and whether it is a loop.
     labels: Vec<(Option<Lifetime>, usize, bool)>,
@@ -142,7 +142,7 @@ pub(super) fn translate(
         (this.exit(&quote!(__k::Ok(#native))), settings.core(), signature.ident.unraw().to_string());
     let file = if settings.built_in { String::new() } else { signature.ident.span().unwrap().file() };
     let Translator { locals, facts, items, temporaries, .. } = this;
-    let probes = (0..facts.len()).map(probe_name);
+    let (locals, probes) = (locals.iter().map(Ident::to_string), (0..facts.len()).map(probe_name));
     Translation {
         prelude: quote! {
             use #core::{self as __k, Expr as __E, Pattern as __P, library::*};
@@ -193,7 +193,7 @@ impl Translator<'_> {
                     } else {
                         quote!(Value)
                     };
-                    let local = self.declare("self".into());
+                    let local = self.declare(&it.self_token.into());
                     (quote!(mut __self), quote!(__P::Bind(#local, __k::Binding::#how, &__P::Wild)))
                 }
             };
@@ -248,15 +248,22 @@ impl Translator<'_> {
         Code { probe: quote!(__k::of(#probe, #inner)), tree: tree(fact), ..code }
     }
 
-    fn declare(&mut self, name: String) -> usize {
+    fn declare(&mut self, name: &Ident) -> usize {
         self.scope.push(self.locals.len());
-        self.locals.push(name);
+        self.locals.push(name.unraw());
         self.locals.len() - 1
     }
 
+    /// A `macro_rules!` has locals apart from its caller's. Only a span's `Debug` form, which starts
+    /// with the number of its expansion, shows that on stable Rust.
     fn local(&self, path: &syn::Path) -> Option<usize> {
+        let expansion = |name: &Ident| format!("{:?}", name.span()).split(' ').next().map(String::from);
         let name = path.get_ident()?.unraw();
-        self.scope.iter().rev().copied().find(|local| name == self.locals[*local])
+        let mut namesakes = self.scope.iter().rev().copied().filter(|local| name == self.locals[*local]);
+        namesakes
+            .clone()
+            .find(|local| expansion(&self.locals[*local]) == expansion(&name))
+            .or(namesakes.next())
     }
 
     fn scoped<T>(&mut self, translate: impl FnOnce(&mut Self) -> T) -> T {

@@ -5,7 +5,6 @@ use super::expr::{bare, last_name, member_name};
 use super::{Translator, optional};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::ext::IdentExt;
 use syn::{Expr, Lit, Pat, PatIdent, RangeLimits};
 
 impl Translator<'_> {
@@ -38,7 +37,12 @@ impl Translator<'_> {
                     .subpat
                     .as_ref()
                     .map_or(quote!(__P::Wild), |(_, inner)| self.any_pattern(inner, can_fail));
-                let local = self.declare(it.ident.unraw().to_string());
+                if can_fail {
+                    // An error if the name is a constant's, which would compare and not bind.
+                    let name = &it.ident;
+                    self.items.extend(quote!(const _: fn() = || { let #name @ _ = (); };));
+                }
+                let local = self.declare(&it.ident);
                 quote!(__P::Bind(#local, __k::Binding::#how, &#inner))
             }
             Pat::Path(it) => self.path_pattern(it),

@@ -105,8 +105,8 @@ impl Discrete {
                 }
                 State::Arriving | State::Both { checked: false } | State::Host { checked: false } => {
                     let is_on_device = !matches!(state, State::Host { .. });
-                    // SAFETY: no view has these bytes until they are checked.
                     let outcome =
+                        // SAFETY: no view has these bytes until they are checked.
                         if owner.is_constrained() { unsafe { owner.sanitize(host, &run) } } else { Ok(()) };
                     let checked = outcome.is_ok();
                     self.states.set(

@@ -51,7 +51,8 @@ impl Picture {
             [red, green, blue, alpha] => [red, green, blue, alpha],
             _ => unreachable!("the decoder adds alpha"),
         };
-        let pixels = bytes[..frame.buffer_size()].chunks_exact(frame.color_type.samples()).map(pixel).collect();
+        let pixels =
+            bytes[..frame.buffer_size()].chunks_exact(frame.color_type.samples()).map(pixel).collect();
         Ok(Self { width: frame.width as usize, height: frame.height as usize, pixels })
     }
 

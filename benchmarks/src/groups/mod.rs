@@ -4,6 +4,7 @@ mod conversions;
 mod derive_time;
 mod files;
 mod gemm;
+mod kernels;
 mod launches;
 mod one_shot;
 mod schemas;
@@ -40,6 +41,13 @@ pub const GROUPS: &[Group] = &[
     Group::new("derive-time", "the build time of 100 derived structs; needs cargo", derive_time::run)
         .only_by_name(),
     Group::new("launches", "the cost of a launch, prime counts and the program cache", launches::run),
+    Group::new("kernels-light", "Rust kernels with short items, beside OpenCL C", kernels::device::run_light),
+    Group::new("kernels-heavy", "Rust kernels with long loops, beside OpenCL C", kernels::device::run_heavy),
+    Group::new(
+        "kernels-host",
+        "Rust kernels on `Host`, beside rayon; needs a CPU driver",
+        kernels::host::run,
+    ),
     Group::new("files", "loading 1 GiB of safetensors onto the device", files::run).only_by_name(),
     Group::new("conversions", "f32 to 16 bits and back, on the host", conversions::run),
     Group::new("streams", "convert, dot, reduce and scan on the device", streams::run),

@@ -14,6 +14,7 @@ pages! {
     kernels_rust: "docs/kernels-rust.md",
     schemas: "docs/schemas.md",
     kernels_opencl_c: "docs/kernels-opencl-c.md",
+    routines: "docs/routines.md",
     sparse: "docs/sparse.md",
     transfers: "docs/transfers.md",
     #[cfg(feature = "safetensors")]

@@ -1,6 +1,7 @@
 //! The types that routines store their numbers in.
 
-use bufschema::{Element, bf16, convert, f16};
+use bufschema::kernel::Number;
+use bufschema::{bf16, f16};
 
 pub(crate) mod sealed {
     pub trait Sealed {
@@ -9,37 +10,17 @@ pub(crate) mod sealed {
     }
 }
 
-/// `f32`, `f16` or `bf16`.
-pub trait Float: Element + Default + PartialEq + std::fmt::Debug + sealed::Sealed {
-    /// The nearest value, with ties to even.
-    fn from_f32(value: f32) -> Self;
-
-    /// The same value, exactly.
-    fn to_f32(self) -> f32;
-}
+/// `f32`, `f16` or `bf16`. Generic code gets `from_f32` and `to_f32` from [`Number`].
+pub trait Float: Number + sealed::Sealed {}
 
 macro_rules! floats {
-    ($($ty:ident $c_name:literal $narrow:expr, $widen:expr;)*) => {$(
+    ($($ty:ident $c_name:literal)*) => {$(
         impl sealed::Sealed for $ty {
             const C_NAME: &'static str = $c_name;
         }
 
-        impl Float for $ty {
-            #[inline]
-            fn from_f32(value: f32) -> Self {
-                $narrow(value)
-            }
-
-            #[inline]
-            fn to_f32(self) -> f32 {
-                $widen(self)
-            }
-        }
+        impl Float for $ty {}
     )*};
 }
 
-floats! {
-    f32 "float" std::convert::identity, std::convert::identity;
-    f16 "f16" f16::from_f32, f16::to_f32;
-    bf16 "bf16" convert::narrow_bf16, convert::widen_bf16;
-}
+floats!(f32 "float" f16 "f16" bf16 "bf16");

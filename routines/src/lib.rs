@@ -8,7 +8,9 @@ mod dot;
 mod error;
 mod float;
 mod gemm;
+mod scratch;
 pub mod sparse;
+mod totals;
 mod tuned;
 
 pub use convert::convert;
@@ -16,3 +18,4 @@ pub use dot::dot;
 pub use error::{Error, Result};
 pub use float::Float;
 pub use gemm::{Matrix, MatrixMut, MatrixRef, gemm};
+pub use totals::{Reduction, Summand, exclusive_scan, reduce};

@@ -17,11 +17,19 @@ pub(crate) trait Kernels: Sized + Send + Sync + 'static {
     fn build(cl: &OpenCl) -> bufschema::Result<Self>;
 }
 
+fn suitable(accelerator: &dyn Accelerator) -> Option<&OpenCl> {
+    let suits = |cl: &&OpenCl| cl.device().largest_group >= GROUP && cl.device().local_memory >= LOCAL_MEMORY;
+    accelerator.as_any().downcast_ref::<OpenCl>().filter(suits)
+}
+
 /// The tuned kernels for this accelerator, built on first use, if it can run them.
 pub(crate) fn find<K: Kernels>(accelerator: &dyn Accelerator) -> Result<Option<Arc<K>>> {
-    let suits = |cl: &&OpenCl| cl.device().largest_group >= GROUP && cl.device().local_memory >= LOCAL_MEMORY;
-    let cl = accelerator.as_any().downcast_ref::<OpenCl>().filter(suits);
-    Ok(cl.map(|cl| cl.kept(K::build)).transpose()?)
+    Ok(suitable(accelerator).map(|cl| cl.kept(K::build)).transpose()?)
+}
+
+/// The accelerator, if it can run tuned kernels and is no CPU.
+pub(crate) fn gpu(accelerator: &dyn Accelerator) -> Option<&OpenCl> {
+    suitable(accelerator).filter(|cl| cl.device().kind != DeviceKind::Cpu)
 }
 
 /// The major compute capability of an NVIDIA GPU under NVIDIA's driver, which takes inline PTX.

@@ -3,9 +3,10 @@
 
 use crate::harness::{Row, Table, race, size};
 use anyhow::{Result, ensure};
+use bufschema::kernel::Number;
 use bufschema::opencl::DeviceKind;
 use bufschema::prelude::*;
-use bufschema_routines::{Float, convert, dot};
+use bufschema_routines::{Float, Reduction, Summand, convert, dot, exclusive_scan, reduce};
 
 struct Bench<'a> {
     table: &'a mut Table,
@@ -69,6 +70,36 @@ impl Bench<'_> {
         ensure!((found / expected - 1.0).abs() < 1e-6, "`dot` gave {found}, not {expected}");
         self.add(row)
     }
+
+    fn reduce<T: Summand>(&mut self, how: Reduction) -> Result<()> {
+        let ((x, values), mut found) = (self.input(Number::cast::<T>)?, 0.0);
+        let row =
+            self.time(&format!("`reduce` {how:?} {}", T::TYPE), size_of::<T>() * self.len, 0.9, || {
+                found = reduce(how, &x)?.cast();
+                Ok(())
+            })?;
+        let expected = if how == Reduction::Max { 3.0 } else { values.into_iter().map(f64::from).sum() };
+        ensure!(f64::abs(found / expected - 1.0) < 1e-6, "`reduce` gave {found}, not {expected}");
+        self.add(row)
+    }
+
+    fn scan<T: Summand>(&mut self) -> Result<()> {
+        let (from, values) = self.input(Number::cast::<T>)?;
+        let mut to = Buffer::<Array<T::Total>>::create(self.accelerator, self.len)?;
+        let bytes = (size_of::<T>() + size_of::<T::Total>()) * self.len;
+        let row = self.time(&format!("`exclusive_scan` {}", T::TYPE), bytes, 0.6, || {
+            Ok(exclusive_scan(&from, &mut to)?)
+        })?;
+        let mut sum = 0;
+        for (found, value) in to.to_vec()?.into_iter().zip(values) {
+            ensure!(
+                (found.cast::<f64>() - sum as f64).abs() <= sum as f64 * 1e-6,
+                "the scan gave {found}, not {sum}"
+            );
+            sum += i64::from(value);
+        }
+        self.add(row)
+    }
 }
 
 pub fn run(table: &mut Table) -> Result<()> {
@@ -83,6 +114,11 @@ pub fn run(table: &mut Table) -> Result<()> {
         bench.convert::<f16, f32>()?;
         bench.dot::<f32>()?;
         bench.dot::<bf16>()?;
+        bench.reduce::<f32>(Reduction::Sum)?;
+        bench.reduce::<bf16>(Reduction::Sum)?;
+        bench.reduce::<i32>(Reduction::Max)?;
+        bench.scan::<u32>()?;
+        bench.scan::<f32>()?;
     }
     Ok(())
 }

@@ -3,8 +3,9 @@
 use crate::error::same_size;
 use crate::tuned::{self, GROUP, Kernels};
 use crate::{Float, Result};
+use bufschema::kernel::Number;
 use bufschema::opencl::{Kernel, OpenCl};
-use bufschema::{Grid, Part, PartMut};
+use bufschema::{Grid, Part, PartMut, kernel};
 use std::marker::PhantomData;
 
 /// Rounds or widens `from` into `to`, with the bits that [`bufschema::convert`] gives on the host.
@@ -18,13 +19,18 @@ pub fn convert<'a, 'b, T: Float, U: Float>(
     let (from, to) = (from.into(), to.into());
     same_size("convert", ("the length of `to`", to.len()), ("`from`", from.len()))?;
     let Some(tuned) = tuned::find::<Tuned<T, U>>(from.accelerator())? else {
-        let values: Vec<_> = from.to_vec()?.into_iter().map(|it| U::from_f32(it.to_f32())).collect();
-        return Ok({ to }.copy_from_slice(&values)?);
+        convert_each::launch::<T, U>(from.accelerator(), from.len(), (from, to))?;
+        return Ok(());
     };
     let grid = Grid::new(from.len().div_ceil(4 * RUNS)).group(GROUP).round_up();
     // SAFETY: each item has elements of its own, below the length that both parts have.
     unsafe { tuned.0.launch(grid, (from, to, from.len() as u64))? };
     Ok(())
+}
+
+#[kernel]
+fn convert_each<T: Number, U: Number>(#[each] from: T, #[each] to: &mut U) {
+    *to = from.cast();
 }
 
 /// The runs of four elements that one item converts.

@@ -1,13 +1,17 @@
 //! The product of dense matrices.
 
 mod matrix;
+mod portable;
 mod tiled;
+#[cfg(test)]
+mod tiled_tests;
 mod tiling;
 
 pub use matrix::{Matrix, MatrixMut, MatrixRef};
 
 use crate::error::same_size;
-use crate::{Error, Float, Result, tuned};
+use crate::tuned::{self, Kernels};
+use crate::{Error, Float, Result};
 use bufschema::Schema;
 use matrix::Layout;
 
@@ -41,12 +45,9 @@ pub fn gemm<'a, 'c, T: Float, U: Float>(
     let product = Product::new(alpha, [&a.layout, &b.layout, &c.layout], beta);
     let (accelerator, batches) = (a.elements.accelerator(), c.layout.batches);
     let c = c.elements.slice(..c.layout.extent())?;
-    match tuned::find::<tiled::Tiled<T, U>>(accelerator)? {
-        Some(tiled) => tiled.run(product, batches, a, b, c),
-        None => {
-            let (device, reason) = (accelerator.name().into(), "cannot run `gemm`".into());
-            Err(bufschema::Error::Unsupported { device, reason }.into())
-        }
+    match tuned::gpu(accelerator) {
+        Some(cl) => cl.kept(tiled::Tiled::<T, U>::build)?.run(product, batches, a, b, c),
+        None => portable::run(product, batches, a, b, c),
     }
 }
 

@@ -3,9 +3,9 @@
 use super::tiling::{self, Plan, Tiling};
 use super::{LARGEST, MatrixRef, Product};
 use crate::tuned::{self, GROUP, Kernels};
-use crate::{Error, Float, Result};
+use crate::{Error, Float, Result, scratch};
 use bufschema::opencl::{Kernel, OpenCl};
-use bufschema::{F32Array, Grid, Part, PartMut};
+use bufschema::{Grid, Part, PartMut};
 use std::collections::HashMap;
 use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -26,7 +26,7 @@ struct Variant {
 /// The kernels from `T` to `U`.
 pub(super) struct Tiled<T, U> {
     cl: OpenCl,
-    tilings: Vec<&'static Tiling>,
+    pub(super) tilings: Vec<&'static Tiling>,
     built: Mutex<HashMap<Variant, Arc<Kernel>>>,
     types: PhantomData<(T, U)>,
 }
@@ -49,8 +49,18 @@ impl<T: Float, U: Float> Tiled<T, U> {
         b: MatrixRef<'_, T>,
         c: PartMut<'_, U>,
     ) -> Result<()> {
-        let Plan { tiling, splits, split_steps } =
-            tiling::plan(&self.tilings, self.cl.device().compute_units, &product, batches);
+        let plan = tiling::plan(&self.tilings, self.cl.device().compute_units, &product, batches);
+        self.follow(plan, product, batches, [a, b], c)
+    }
+
+    pub(super) fn follow(
+        &self,
+        Plan { tiling, splits, split_steps }: Plan,
+        product: Product,
+        batches: usize,
+        [a, b]: [MatrixRef<'_, T>; 2],
+        c: PartMut<'_, U>,
+    ) -> Result<()> {
         let operands = [(a.layout, !a.layout.is_transposed), (b.layout, b.layout.is_transposed)];
         let operands = operands.map(|(it, along_k)| Operand {
             along_k,
@@ -65,17 +75,16 @@ impl<T: Float, U: Float> Tiled<T, U> {
         let product = Product { splits: splits as u32, split_steps: split_steps as u32, ..product };
         let (n, size) = (u64::from(product.n), u64::from(product.m) * u64::from(product.n));
         let to_parts = Product { c_stride: n, c_batch: size, alpha: 1.0, beta: 0.0, ..product };
-        let (count, scratch) = (size as usize * batches, self.cl.kept(Scratch::build)?);
-        let mut parts = scratch.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if parts.len() < count * splits {
-            *parts = F32Array::create(&self.cl, (count * splits).next_power_of_two())?.with_label("gemm");
-        }
-        let mut parts = parts.part_mut();
-        self.cl.kept(Tiled::<T, f32>::build)?.launch(variant, to_parts, batches, inputs, parts.as_mut())?;
-        let (join, grid) = (self.cl.kept(Join::<U>::build)?, Grid::new(count).group(GROUP).round_up());
-        // SAFETY: `parts` holds every split, and each item writes one element of the checked `c`.
-        unsafe { join.0.launch(grid, (parts.as_ref(), c, product, count as u32))? };
-        Ok(())
+        let (to_f32, join) = (self.cl.kept(Tiled::<T, f32>::build)?, self.cl.kept(Join::<U>::build)?);
+        // Only products with few tiles are split, which bounds this.
+        let count = size as usize * batches;
+        scratch::with(a.elements.accelerator(), count * splits, |mut parts| {
+            to_f32.launch(variant, to_parts, batches, inputs, parts.as_mut())?;
+            let grid = Grid::new(count).group(GROUP).round_up();
+            // SAFETY: `parts` holds every split, and each item writes one element of the checked `c`.
+            unsafe { join.0.launch(grid, (parts.as_ref(), c, product, count as u32))? };
+            Ok(())
+        })
     }
 
     fn launch(
@@ -119,15 +128,6 @@ impl<T: Float, U: Float> Tiled<T, U> {
         }
         let kernel = Arc::new(program.build()?.kernel("gemm")?);
         Ok(built().entry(variant).or_insert(kernel).clone())
-    }
-}
-
-/// The results of a split sum. Only products with few tiles are split, which bounds it.
-struct Scratch(Mutex<F32Array>);
-
-impl Kernels for Scratch {
-    fn build(cl: &OpenCl) -> bufschema::Result<Self> {
-        Ok(Self(Mutex::new(F32Array::create(cl, 0)?)))
     }
 }
 

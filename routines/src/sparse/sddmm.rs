@@ -29,7 +29,7 @@ pub fn sddmm<T: Float, O: Float>(
     check::size("sddmm", "the width of `a`", depth)?;
     let longest = check::matrix("sddmm", c)?;
     let Some(tuned) = tuned::find::<Tuned<T, O>>(c.accelerator())? else {
-        return portable::sddmm(alpha, (a.part(), b.part(), depth), beta, c);
+        return portable::sddmm((alpha, beta), (a.part(), b.part(), depth), c);
     };
     let (width, tiles) = (load_width::<T>(depth), tuned.tiler.tiles(c, longest)?);
     // Where there is enough, an item takes two loads or more for each sum over its team.

@@ -30,7 +30,7 @@ pub fn spmm<T: Float, O: Float>(
     }
     let longest = check::matrix("spmm", a)?;
     let Some(tuned) = tuned::find::<Tuned<T, O>>(a.accelerator())? else {
-        return portable::spmm(alpha, a, (b.part(), n), beta, c.part_mut());
+        return portable::spmm((a, longest), (alpha, beta), (b.part(), n), c.part_mut());
     };
     // A narrow output takes narrow loads, since a team of one is slow on a long row.
     let (width, tiles) =

@@ -27,7 +27,7 @@ pub fn spmv<'a, T: Float, O: Float>(
     let longest = check::matrix("spmv", a)?;
     match tuned::find::<Tuned<T, O>>(a.accelerator())? {
         Some(tuned) => tuned.run((a, longest), (alpha, beta), x, y),
-        None => portable::spmm(alpha, a, (x, 1), beta, y),
+        None => portable::spmm((a, longest), (alpha, beta), (x, 1), y),
     }
 }
 

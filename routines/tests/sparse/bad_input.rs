@@ -176,7 +176,7 @@ fn a_size_past_the_limit_is_refused() {
 
 #[test]
 fn a_vector_of_another_accelerator_is_refused() {
-    for accelerator in each_opencl() {
+    for accelerator in each_accelerator() {
         let a = Buffer::from_value(&accelerator, &matrix()).unwrap();
         let (x, mut y) =
             (F32Array::create(&discrete(), 4).unwrap(), F32Array::create(&accelerator, 3).unwrap());

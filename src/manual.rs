@@ -11,6 +11,7 @@ macro_rules! pages {
 pages! {
     readme: "README.md",
     backends: "docs/backends.md",
+    migrating: "docs/migrating.md",
     kernels_rust: "docs/kernels-rust.md",
     schemas: "docs/schemas.md",
     kernels_opencl_c: "docs/kernels-opencl-c.md",

@@ -149,3 +149,25 @@ fn owned_forms_go_through_serde_and_are_checked_on_the_way_in() {
         Buffer::from_value(&Host::new(), &short).unwrap_err().to_string().contains("`Volume.cells` has 3")
     );
 }
+
+#[kernel]
+fn rotate(#[each] pose: &mut Pose) {
+    let Complex { re, im } = pose.phase;
+    pose.phase = Complex { re: -im, im: re };
+    pose.packed.z = pose.uv.y + pose.frame.z_axis.z;
+    pose.colour = pose.model.w_axis;
+    pose.uv.x = pose.colour.w + pose.turn.w + pose.skew.y_axis.y + pose.padded.z;
+}
+
+#[test]
+fn a_rust_kernel_uses_their_fields() {
+    let start = Pose { phase: Complex::new(1.0, 2.0), uv: Vec2::Y, padded: Vec3A::Z, ..Pose::default() };
+    let mut expected = start;
+    rotate(&mut expected);
+    assert_eq!((expected.uv.x, expected.packed.z), (4.0, 2.0));
+    for accelerator in each_accelerator() {
+        let mut poses = Buffer::<Array<Pose>>::from_slice(&accelerator, &[start]).unwrap();
+        rotate::launch(&accelerator, 1, &mut poses).unwrap();
+        assert_eq!(poses.to_vec().unwrap(), [expected]);
+    }
+}

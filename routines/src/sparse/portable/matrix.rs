@@ -104,12 +104,12 @@ pub(in crate::sparse) fn spmm<T: Float, O: Float>(
 ) -> Result<()> {
     let (on, dims) = (a.accelerator(), a.dims());
     let rows = |runs: Part<'_, f32>| {
-        let launch = if n == 1 { sum_rows::<T, O, 1>::launch } else { sum_rows::<T, O, STRIPE>::launch };
+        let launch = if n == 1 { sum_rows::launch::<T, O, 1> } else { sum_rows::launch::<T, O, STRIPE> };
         Ok(launch(on, dims.rows, (a, b, n, runs, [alpha, beta], c)).map(drop)?)
     };
     let count = if longest < RUN { 0 } else { dims.nnz / RUN };
     scratch::with(on, count * n, |mut runs| {
-        let launch = if n == 1 { sum_runs::<T, 1>::launch } else { sum_runs::<T, STRIPE>::launch };
+        let launch = if n == 1 { sum_runs::launch::<T, 1> } else { sum_runs::launch::<T, STRIPE> };
         launch(on, count, (a, b, n, &mut runs))?;
         rows(runs.as_ref())
     })

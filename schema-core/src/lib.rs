@@ -77,7 +77,7 @@ pub mod backend {
     pub use crate::kernel::launch::Launch;
     pub use crate::launch::{Argument, Contents, Value};
     pub use crate::storage::doubts::{Doubt, Watches};
-    pub use crate::storage::{Region, Submission, submit};
+    pub use crate::storage::{Region, Submission, Sweep, submit, submit_in_chunks};
 }
 
 /// What generated code calls. Not a stable interface.

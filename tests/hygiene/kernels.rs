@@ -61,6 +61,9 @@ pub fn weigh(mode: Mode, values: &[Real], count: Size) -> Real {
 }
 
 /// A kernel.
+///
+/// # Panics
+/// Outside a launch.
 #[kernel(group = 2)]
 pub fn total(item: Item, values: ArrayRef<'_, Real>, #[local] items: &Shared<Bits>, #[each] out: &mut Real) {
     items.fetch_add(1);

@@ -7,7 +7,7 @@ use bufschema::{Error, Result};
 /// `Host` reports a fault at once, and a device when it is asked.
 fn fault(launch: Result<Completion>) -> (&'static str, u32, &'static str) {
     match launch.and_then(|completion| completion.wait()) {
-        Err(Error::Fault { kernel, file, line, reason }) if file == file!() => (kernel, line, reason),
+        Err(Error::Fault { kernel, file: file!(), line, reason }) => (kernel, line, reason),
         other => panic!("expected a fault, but got {other:?}"),
     }
 }

@@ -6,6 +6,7 @@ mod accelerators;
 mod agree;
 
 mod arguments;
+mod chunks;
 mod control;
 mod faults;
 mod functions;

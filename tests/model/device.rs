@@ -1,6 +1,6 @@
 //! Steps that queue work: launches, transfers, fills and copies.
 
-use crate::sample::{Sample, range, ranges, same};
+use crate::sample::{Sample, SampleRef, range, ranges, same};
 use crate::world::{Turn, steps};
 use bufschema::Result;
 use bufschema::prelude::*;
@@ -17,6 +17,27 @@ trait InC {
     fn toggle(flags: &mut [bool]);
 }
 
+#[kernel]
+fn stir_each(#[each] to: &mut u32, #[each] from: u32, by: u32) {
+    *to = 3 * *to + from + by;
+}
+
+/// Its index is checked, so its output is in doubt until it is read.
+#[kernel]
+fn stir_indexed(item: Item, #[each] to: &mut u32, from: &[u32], by: u32) {
+    *to = 3 * *to + from[item.index()] + by;
+}
+
+#[kernel]
+fn whole_in_rust(item: Item, #[each] to: &mut u32, step: &u32, from: SampleRef) {
+    *to += *step + *from.words.get(item.index()).unwrap_or(from.step);
+}
+
+#[kernel]
+fn toggle_in_rust(#[each] flag: &mut bool) {
+    *flag = !*flag;
+}
+
 /// The kernels in OpenCL C, where the accelerator has that.
 pub struct Kernels(Option<InCProgram>);
 
@@ -26,8 +47,12 @@ impl Kernels {
     }
 
     fn stir(&self, to: PartMut<'_, u32>, from: Part<'_, u32>, by: u32) -> Result<()> {
-        let Some(in_c) = &self.0 else { return Ok(()) };
-        unsafe { in_c.stir(to.len(), to, from, by) }.map(drop)
+        match (&self.0, by % 3) {
+            (Some(in_c), 0) => unsafe { in_c.stir(to.len(), to, from, by) },
+            (_, 1) => stir_indexed::launch(from.accelerator(), to.len(), (to, from, by)),
+            _ => stir_each::launch(from.accelerator(), to.len(), (to, from, by)),
+        }
+        .map(drop)
     }
 }
 
@@ -67,20 +92,29 @@ fn stir_under_a_view(Turn { a, b, rng, kernels, .. }: Turn) -> Result<()> {
     b.buffer.get().map(|_| same(view, &b.model.spare[seen]))
 }
 
-fn whole(Turn { a, b, kernels, .. }: Turn) -> Result<()> {
-    let Some(in_c) = &kernels.0 else { return Ok(()) };
+fn whole(Turn { a, b, rng, kernels, .. }: Turn) -> Result<()> {
     for (index, word) in a.model.words.iter_mut().enumerate() {
         *word =
             word.wrapping_add(a.model.step).wrapping_add(*b.model.words.get(index).unwrap_or(&b.model.step));
     }
-    unsafe { in_c.whole(a.model.words.len(), &mut a.buffer, &b.buffer) }.map(drop)
+    let count = a.model.words.len();
+    if let Some(in_c) = kernels.0.as_ref().filter(|_| rng.bool()) {
+        return unsafe { in_c.whole(count, &mut a.buffer, &b.buffer) }.map(drop);
+    }
+    let to = a.buffer.parts_mut();
+    whole_in_rust::launch(b.buffer.accelerator(), count, (to.words, to.step.as_ref(), &b.buffer)).map(drop)
 }
 
 fn toggle(Turn { a, rng, kernels, .. }: Turn) -> Result<()> {
-    let Some(in_c) = &kernels.0 else { return Ok(()) };
     let range = range(rng, a.model.flags.len());
     a.model.flags[range.clone()].iter_mut().for_each(|flag| *flag = !*flag);
-    unsafe { in_c.toggle(range.len(), a.buffer.parts_mut().flags.slice(range)?) }.map(drop)
+    let (accelerator, count) = (a.buffer.accelerator().handle(), range.len());
+    let flags = a.buffer.parts_mut().flags.slice(range)?;
+    match kernels.0.as_ref().filter(|_| rng.bool()) {
+        Some(in_c) => unsafe { in_c.toggle(count, flags) },
+        None => toggle_in_rust::launch(&accelerator, count, flags),
+    }
+    .map(drop)
 }
 
 /// Waits for it, polls it, or leaves it.

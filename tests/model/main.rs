@@ -12,8 +12,8 @@ mod sample;
 mod world;
 
 use accelerators::{each_opencl, open};
-use bufschema::Accelerator;
 use bufschema::opencl::MemoryPath;
+use bufschema::{Accelerator, Host};
 use world::World;
 
 /// The steps of one seed. New buffers have states that old ones never return to.
@@ -21,7 +21,8 @@ const RUN: usize = 250;
 
 fn explore(largest: usize, share: usize) {
     let steps = std::env::var("BUFSCHEMA_MODEL_STEPS").map_or(20_000, |steps| steps.parse().unwrap());
-    for accelerator in each_opencl().iter().chain([&open(MemoryPath::Mapped)]).map(Accelerator::handle) {
+    let devices = each_opencl().into_iter().chain([open(MemoryPath::Mapped)]).map(|cl| cl.handle());
+    for accelerator in devices.chain([Host::new().handle()]) {
         let mut world = World::new(accelerator.clone());
         for seed in 0..(steps / share).div_ceil(RUN) {
             world.run(seed as u64, largest, RUN);

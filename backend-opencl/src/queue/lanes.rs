@@ -127,8 +127,11 @@ impl Lanes {
 
         let lane = &mut self.lanes[index];
         let position = lane.issued + 1;
-        let wants_event =
-            !is_kernel || ends_run || self.recorder.is_some() || position.is_multiple_of(MOST_AHEAD / 4);
+        let wants_event = !is_kernel
+            || work.bulk
+            || ends_run
+            || self.recorder.is_some()
+            || position.is_multiple_of(MOST_AHEAD / 4);
         let mut event = null_mut();
         command(Enqueue {
             queue: lane.queue.raw(),

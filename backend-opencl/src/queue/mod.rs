@@ -31,7 +31,7 @@ pub(crate) struct Work<'a> {
     pub(crate) label: &'a str,
     pub(crate) bytes: usize,
     pub(crate) after: Token,
-    /// Whether it is one piece of a large transfer.
+    /// Whether it is one piece of a large transfer or launch, for which others wait apart.
     pub(crate) bulk: bool,
     /// The ids of the blocks that it writes, if it runs as a kernel does.
     pub(crate) outputs: &'a [u64],

@@ -7,7 +7,7 @@ use crate::context::Context;
 use crate::driver::during;
 use crate::memory::{Scratch, block_of};
 use crate::queue::{Work, enqueue};
-use bufschema_core::backend::{self, Access, Doubt, Launch, Submission, Token, Word};
+use bufschema_core::backend::{self, Access, Doubt, Launch, Submission, Sweep, Word};
 use bufschema_core::{Completion, Operation, Result};
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -19,10 +19,16 @@ pub(crate) fn run(cl: &OpenCl, launch: &Launch<'_>) -> Result<Completion> {
     let (built, shape) = context.rust_kernels.get(context, launch)?;
     let ready = Ready { context, launch, built, shape, doubt: launch.doubt(&context.faults.watches) };
     let regions: SmallVec<[_; 16]> = launch.regions().cloned().collect();
-    let all = 0..launch.items()[launch.rank() - 1];
-    let enqueue = |submission: &Submission<'_>| ready.enqueue(submission, all, submission.after()).map(drop);
-    // SAFETY: a Rust kernel keeps to its arguments, and `enqueue` reports the command.
-    let token = unsafe { backend::submit(cl, &regions, enqueue)? };
+    // Chunks are cut along the last axis, whose steps are whole rows or planes.
+    let (items, last) = (launch.items(), launch.rank() - 1);
+    let step: usize = items[..last].iter().product();
+    let arrays = launch.arguments().iter().filter(|it| it.region().is_some());
+    let strides: SmallVec<[_; 16]> = arrays.map(|it| it.bytes_per_item().map(|bytes| bytes * step)).collect();
+    let sweep = Sweep { items: items[last], granule: ready.granule(last), strides: &strides };
+    let enqueue = |submission: &Submission<'_>, range| ready.enqueue(submission, range);
+    // SAFETY: a Rust kernel keeps to its arguments, its items to their own elements of those that
+    // have a stride, and `enqueue` reports the command.
+    let token = unsafe { backend::submit_in_chunks(cl, &regions, sweep, enqueue)? };
     context.counters.launched();
     Ok(launch.completion(cl, token, ready.doubt))
 }
@@ -45,7 +51,7 @@ impl Ready<'_> {
     /// Queues the items whose place along the last axis is in `range`, and reports the command. The
     /// range starts on a multiple of that axis's [`granule`](Self::granule), and ends on one or with
     /// the axis. The submission has the launch's regions, in order.
-    fn enqueue(&self, submission: &Submission<'_>, range: Range<usize>, after: Token) -> Result<Token> {
+    fn enqueue(&self, submission: &Submission<'_>, range: Range<usize>) -> Result<()> {
         let Self { context, launch, .. } = self;
         let (rank, mut items) = (launch.rank(), launch.items());
         let mut numbers: SmallVec<[u64; 40]> =
@@ -100,7 +106,7 @@ impl Ready<'_> {
         unsafe { handle.set(next(), size_of_val(&numbers[..]), numbers.as_ptr().cast()) }
             .map_err(&explain)?;
 
-        items[rank - 1] = range.len();
+        let is_chunk = std::mem::replace(&mut items[rank - 1], range.len()) != range.len();
         let group = self.shape.group;
         let global: [usize; 3] =
             std::array::from_fn(|axis| items[axis].div_ceil(self.granule(axis)) * group[axis]);
@@ -110,14 +116,14 @@ impl Ready<'_> {
             operation: Operation::Launch,
             label: launch.module().name,
             bytes,
-            after,
-            bulk: false,
+            after: submission.after(),
+            bulk: is_chunk,
             outputs: &outputs,
         };
         let token = context.enqueue(&work, |at| {
             enqueue!(clEnqueueNDRangeKernel(at, handle.raw(), axes, null(), global.as_ptr(), group.as_ptr()))
         })?;
         submission.queued(token);
-        Ok(token)
+        Ok(())
     }
 }

@@ -8,6 +8,18 @@ use bufschema::prelude::*;
 
 pub(super) const SOURCE: &str = "kernel void add_one(global float *a) { a[get_global_id(0)] += 1.0f; }";
 
+#[kernel]
+fn add_one(#[each] value: &mut f32) {
+    *value += 1.0;
+}
+
+/// The language of our kernel. A launch in Rust overlaps with its transfers.
+#[derive(Clone, Copy, Debug)]
+enum Language {
+    C,
+    Rust,
+}
+
 const MIB: usize = 1 << 20;
 
 pub(super) fn value(index: usize) -> f32 {
@@ -50,10 +62,14 @@ pub fn run(table: &mut Table) -> Result<()> {
     let (program, expert) = (peers::ocl::program(&queue, SOURCE)?, Expert::new(cl.device())?);
     let mut bench = Bench { table, cl, kernel, queue, program, expert };
     bench.host_memory(256 * MIB)?;
-    bench.round_trip(4 << 10, bench.on_gpu(0.91), None)?;
-    bench.round_trip(MIB, bench.on_gpu(3.0), None)?;
-    bench.round_trip(16 * MIB, bench.on_gpu(3.0), None)?;
-    bench.round_trip(256 * MIB, bench.on_gpu(4.5).or(Some(3.5)), bench.on_gpu(0.95))?;
+    bench.round_trip(Language::C, 4 << 10, bench.on_gpu(0.91), None)?;
+    bench.round_trip(Language::C, MIB, bench.on_gpu(3.0), None)?;
+    bench.round_trip(Language::C, 16 * MIB, bench.on_gpu(3.0), None)?;
+    bench.round_trip(Language::C, 256 * MIB, bench.on_gpu(4.5).or(Some(3.5)), bench.on_gpu(0.95))?;
+    for bytes in [4 << 10, 5_000_000, 40_000_000] {
+        bench.round_trip(Language::Rust, bytes, None, None)?;
+    }
+    bench.round_trip(Language::Rust, 256 * MIB, bench.on_gpu(8.0), bench.on_gpu(1.5))?;
     for bytes in [100_000, 3_000_000, 40_000_000] {
         bench.slices(bytes, None)?;
     }
@@ -83,7 +99,13 @@ impl Bench<'_> {
         Ok(())
     }
 
-    fn round_trip(&mut self, bytes: usize, over_ocl: Option<f64>, over_expert: Option<f64>) -> Result<()> {
+    fn round_trip(
+        &mut self,
+        language: Language,
+        bytes: usize,
+        over_ocl: Option<f64>,
+        over_expert: Option<f64>,
+    ) -> Result<()> {
         let len = bytes / 4;
         let mut vec: Vec<_> = (0..len).map(value).collect();
         let mut buffer = F32Array::from_slice(&self.cl, &vec)?;
@@ -96,7 +118,10 @@ impl Bench<'_> {
             &mut || {
                 a += 1;
                 buffer.write()?;
-                unsafe { self.kernel.launch(len, &mut buffer)? };
+                match language {
+                    Language::C => unsafe { self.kernel.launch(len, &mut buffer)? },
+                    Language::Rust => add_one::launch(&self.cl, len, &mut buffer)?,
+                };
                 Ok(buffer.read().map(drop)?)
             },
             &mut || {
@@ -112,7 +137,7 @@ impl Bench<'_> {
         check("bufschema", buffer.read()?.array, a)?;
         check("ocl", &vec, b)?;
         check("opencl3", pinned.values(), c)?;
-        let row = Row::new(format!("Upload, kernel, download: {}", size(bytes)), ours);
+        let row = Row::new(format!("Upload, {language:?} kernel, download: {}", size(bytes)), ours);
         self.table
             .add(self.cl.name(), row.peer("ocl", ocl, over_ocl).limit("pinned by hand", expert, over_expert));
         Ok(())

@@ -1,6 +1,8 @@
 //! The product as a Rust kernel, shaped for CPUs. An item computes a block of the result: it packs
 //! a slab of each operand as `f32`, and multiplies them in pieces that stay in vector registers.
 
+#![allow(clippy::needless_range_loop, reason = "loops of a fixed count are unrolled")]
+
 use super::{MatrixRef, Product};
 use crate::Result;
 use bufschema::kernel::Number;

@@ -1,6 +1,8 @@
 //! Totals for GPUs: each work-group walks a span a tile at a time, with neighbouring items on
 //! neighbouring elements.
 
+#![allow(clippy::needless_range_loop, reason = "loops of a fixed count are unrolled")]
+
 use super::{SUM, combine};
 use crate::Result;
 use crate::tuned::GROUP;

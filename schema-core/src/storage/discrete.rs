@@ -126,18 +126,25 @@ impl Discrete {
         self.refuse_lost(owner, bytes)?;
         for (run, state) in self.states.segments(bytes) {
             if state == State::Device {
-                let to = self.host_side(owner)?.wrapping_add(run.start);
-                let after =
-                    self.before(owner, &run, Access::Read).join(self.on_host.before(&run, Access::Write));
-                // SAFETY: stale bytes are in no view, and both sides live until `in_flight` ends.
-                let token = unsafe { self.memory.download(run.clone(), to, owner.command(after))? };
+                let mut start = run.start;
+                for end in self.on_device.seams(&run) {
+                    self.download(owner, std::mem::replace(&mut start, end)..end)?;
+                }
                 owner.accelerator.counters().downloaded(&owner.label, run.len(), why);
-                self.on_device.record(run.clone(), Access::Read, token);
-                self.on_host.record(run.clone(), Access::Write, token);
-                self.states.set(run, State::Arriving);
             }
         }
         Ok(self.on_host.before(bytes, Access::Read))
+    }
+
+    fn download(&mut self, owner: &Owner, bytes: Bytes) -> Result<()> {
+        let to = self.host_side(owner)?.wrapping_add(bytes.start);
+        let after = self.before(owner, &bytes, Access::Read).join(self.on_host.before(&bytes, Access::Write));
+        // SAFETY: stale bytes are in no view, and both sides live until `in_flight` ends.
+        let token = unsafe { self.memory.download(bytes.clone(), to, owner.command(after))? };
+        self.on_device.record(bytes.clone(), Access::Read, token);
+        self.on_host.record(bytes.clone(), Access::Write, token);
+        self.states.set(bytes, State::Arriving);
+        Ok(())
     }
 
     /// After a failure no download in flight is trusted, and no upload is either.
@@ -172,15 +179,31 @@ impl Discrete {
     /// Makes `bytes` ready for a command, and gives what that must follow.
     #[inline]
     pub(super) fn device(&mut self, owner: &Owner, bytes: Bytes, intent: Intent, why: &str) -> Result<Token> {
-        if intent != Intent::Overwrite && !bytes.is_empty() && !self.states.is_on_device(&bytes) {
-            let edits = self.states.take_edits(&bytes);
-            let outcome = self.refresh(owner, &bytes, edits.clone(), why);
-            outcome.inspect_err(|_| self.states.restore_edits(edits))?;
+        if intent != Intent::Overwrite {
+            self.send(owner, &bytes, usize::MAX, why)?;
         }
         Ok(self.before(owner, &bytes, intent.access()))
     }
 
-    fn refresh(&mut self, owner: &Owner, bytes: &Bytes, mut stale: Vec<Bytes>, why: &str) -> Result<()> {
+    /// Queues what the device lacks of `bytes`. Large runs are cut at each `piece` from their start.
+    #[inline]
+    pub(super) fn send(&mut self, owner: &Owner, bytes: &Bytes, piece: usize, why: &str) -> Result<()> {
+        if bytes.is_empty() || self.states.is_on_device(bytes) {
+            return Ok(());
+        }
+        let edits = self.states.take_edits(bytes);
+        self.refresh(owner, bytes, edits.clone(), piece, why)
+            .inspect_err(|_| self.states.restore_edits(edits))
+    }
+
+    fn refresh(
+        &mut self,
+        owner: &Owner,
+        bytes: &Bytes,
+        mut stale: Vec<Bytes>,
+        piece: usize,
+        why: &str,
+    ) -> Result<()> {
         self.refuse_lost(owner, bytes)?;
         let segments = self.states.off_device(bytes);
         for adjacent in segments.chunk_by(|(run, _), (next, _)| run.end == next.start) {
@@ -194,7 +217,7 @@ impl Discrete {
             run.end = if touches { run.end.max(next.end) } else { run.end };
             touches
         });
-        self.upload(owner, stale, why)?;
+        self.upload(owner, stale, |at| at.saturating_add(piece - (at - bytes.start) % piece), why)?;
         for (run, state) in segments {
             let uploaded = match state {
                 State::Initial { host: true, .. } => State::BOTH,
@@ -235,7 +258,14 @@ impl Discrete {
         .map(drop)
     }
 
-    fn upload(&mut self, owner: &Owner, mut stale: Vec<Bytes>, why: &str) -> Result<()> {
+    /// `cut` gives the end of the piece that a byte is in.
+    fn upload(
+        &mut self,
+        owner: &Owner,
+        mut stale: Vec<Bytes>,
+        cut: impl Fn(usize) -> usize,
+        why: &str,
+    ) -> Result<()> {
         if stale.is_empty() {
             return Ok(());
         }
@@ -244,13 +274,17 @@ impl Discrete {
         let packs = stale.iter().filter(|run| is_small(run)).count() >= FEWEST_PACKED;
         let alone: Vec<_> = stale.extract_if(.., |run| !(packs && is_small(run))).collect();
         for run in alone {
-            let from = host.wrapping_add(run.start);
-            // SAFETY: the host's bytes are valid, and `on_host` keeps writers and `Drop` waiting.
-            let token = self.write_device(owner, run.clone(), |memory, command| unsafe {
-                memory.upload(run.clone(), from, command)
-            })?;
+            let mut start = run.start;
+            while start < run.end {
+                let (piece, from) = (start..cut(start).min(run.end), host.wrapping_add(start));
+                start = piece.end;
+                // SAFETY: the host's bytes are valid, and `on_host` keeps writers and `Drop` waiting.
+                let token = self.write_device(owner, piece.clone(), |memory, command| unsafe {
+                    memory.upload(piece.clone(), from, Command { bulk: piece != run, ..command })
+                })?;
+                self.on_host.record(piece, Access::Read, token);
+            }
             counters.uploaded(&owner.label, run.len(), why);
-            self.on_host.record(run, Access::Read, token);
         }
         let mut rest = &stale[..];
         while !rest.is_empty() {

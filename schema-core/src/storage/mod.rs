@@ -7,6 +7,7 @@
 //!   its bytes to be inside the buffer, on element boundaries, and borrowed by the caller: shared
 //!   to read, unique to write.
 
+mod chunks;
 mod copy;
 mod discrete;
 pub(crate) mod doubts;
@@ -21,6 +22,7 @@ mod submit;
 mod team;
 
 pub(crate) use crate::accelerator::aligned::vec_for;
+pub use chunks::{Sweep, submit_in_chunks};
 pub use submit::{Region, Submission, submit};
 
 use crate::backend::{Access, Memory, Token};

@@ -37,6 +37,18 @@ impl Pending {
         self.uses.iter().filter(conflicts).fold(Token::DONE, |all, other| all.join(other.token))
     }
 
+    /// The places within `bytes` at which a large write ends, in order, and then their own end.
+    pub(super) fn seams(&self, bytes: &Bytes) -> SmallVec<[usize; 4]> {
+        const LARGE: usize = 256 << 10;
+        let writes = self.uses.iter().filter(|it| it.access == Access::Write && it.bytes.len() >= LARGE);
+        let ends =
+            writes.map(|it| it.bytes.end).filter(|&end| bytes.start + LARGE < end && end + LARGE < bytes.end);
+        let mut seams: SmallVec<_> = ends.chain([bytes.end]).collect();
+        seams.sort_unstable();
+        seams.dedup();
+        seams
+    }
+
     pub(super) fn all(&self) -> Token {
         self.uses.iter().fold(Token::DONE, |all, other| all.join(other.token))
     }

@@ -137,6 +137,12 @@ impl States {
         self.off_device.overlapping(bytes).flat_map(|gap| self.segments(&clip(gap))).collect()
     }
 
+    /// How many of `bytes` the device lacks, apart from small edits and those that it can make itself.
+    pub(super) fn only_on_host(&self, bytes: &Bytes) -> usize {
+        let runs = self.off_device(bytes).into_iter();
+        runs.filter(|(_, state)| matches!(state, State::Host { .. })).map(|(run, _)| run.len()).sum()
+    }
+
     /// Why some of `bytes` are lost, if they are.
     pub(super) fn loss(&self, bytes: &Bytes) -> Option<Arc<Error>> {
         if !self.has_lost {

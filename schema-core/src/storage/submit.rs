@@ -10,7 +10,7 @@ use std::fmt;
 use std::sync::Arc;
 
 /// Up to this many buffers in a command need no allocation.
-const INLINE: usize = 16;
+pub(super) const INLINE: usize = 16;
 
 /// Some borrowed bytes of a buffer, and the access that a command has to them.
 #[derive(Clone)]
@@ -154,6 +154,14 @@ pub unsafe fn submit(
     regions: &[Region<'_>],
     enqueue: impl FnOnce(&Submission<'_>) -> Result<()>,
 ) -> Result<Token> {
+    admit(accelerator, regions)?;
+    // SAFETY: the caller's promise.
+    unsafe { queue(regions, enqueue) }
+}
+
+/// Refuses regions that a command must not use, and passes on what is known of its inputs.
+#[inline]
+pub(super) fn admit(accelerator: &dyn Accelerator, regions: &[Region<'_>]) -> Result<()> {
     let identity = super::owner::identity(accelerator);
     for Region { storage, bytes, intent } in regions {
         if storage.owner.identity != identity {
@@ -163,7 +171,16 @@ pub unsafe fn submit(
             storage.memos.forget(bytes);
         }
     }
-    super::doubts::inherit(regions)?;
+    super::doubts::inherit(regions)
+}
+
+/// # Safety
+/// As for [`submit`]. The regions lie within some that were admitted.
+#[inline]
+pub(super) unsafe fn queue(
+    regions: &[Region<'_>],
+    enqueue: impl FnOnce(&Submission<'_>) -> Result<()>,
+) -> Result<Token> {
     let mut locks = Locks::take(regions.iter().map(|region| region.storage));
     let mut after = Token::DONE;
     for Region { storage, bytes, intent } in regions {

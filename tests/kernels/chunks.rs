@@ -9,7 +9,7 @@ use bufschema::{Error, Operation};
 const LEN: usize = 2_000_003;
 
 #[kernel]
-fn blend(item: Item, table: &[u32; 7], #[each] x: u32, #[each] y: &mut u32) {
+fn blend(item: Item, table: &[u32], #[each] x: u32, #[each] y: &mut u32) {
     *y += x * table[item.index() % 7];
 }
 

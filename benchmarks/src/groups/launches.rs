@@ -36,15 +36,20 @@ fn checked_launch(cl: &OpenCl, expert: &Expert, target: Option<f64>) -> Result<R
     let (kernel, raw) = (cl.program(SUM).build()?.kernel("sum")?, expert.kernel(SUM, "sum")?);
     let input = || F32Array::from_slice(cl, &ones);
     let (a, b, c, mut d) = (input()?, input()?, input()?, input()?);
-    let mut theirs = Vec::new();
+    // An `Array`'s elements follow its length, so a kernel gets them as a sub-buffer.
+    let (mut theirs, mut parts, raw_on_parts) = (Vec::new(), Vec::new(), expert.kernel(SUM, "sum")?);
     for index in 0..4 {
-        let mut buffer = expert.buffer(ITEMS)?;
+        let (mut buffer, mut parent) = (expert.buffer(ITEMS)?, expert.buffer(1024 + ITEMS)?);
+        unsafe { expert.queue.enqueue_write_buffer(&mut parent, CL_BLOCKING, 4096, &ones, &[])? };
+        let part = unsafe { parent.create_sub_buffer(0, 1024, ITEMS)? };
+        unsafe { raw_on_parts.set_arg(index, &part.get())? };
+        parts.push((part, parent));
         unsafe { expert.queue.enqueue_write_buffer(&mut buffer, CL_BLOCKING, 0, &ones, &[])? };
         unsafe { raw.set_arg(index, &buffer.get())? };
         theirs.push(buffer);
     }
     let (mut our_launches, mut their_launches) = (0, 0);
-    let [ours, unchecked] = race([
+    let [ours, unchecked, on_parts] = race([
         &mut || {
             our_launches += BURST;
             (0..BURST).try_for_each(|_| unsafe { kernel.launch(ITEMS, (&a, &b, &c, &mut d)) }.map(drop))?;
@@ -55,12 +60,17 @@ fn checked_launch(cl: &OpenCl, expert: &Expert, target: Option<f64>) -> Result<R
             (0..BURST).try_for_each(|_| expert.launch(&raw, ITEMS))?;
             Ok(expert.queue.finish()?)
         },
+        &mut || {
+            (0..BURST).try_for_each(|_| expert.launch(&raw_on_parts, ITEMS))?;
+            Ok(expert.queue.finish()?)
+        },
     ])?;
     let mut their_sums = ones;
     unsafe { expert.queue.enqueue_read_buffer(&theirs[3], CL_BLOCKING, 0, &mut their_sums, &[])? };
     ensure!(d.read()?.array == [(1 + 3 * our_launches) as f32; ITEMS]);
     ensure!(their_sums == [(1 + 3 * their_launches) as f32; ITEMS]);
     let row = Row::new("A checked launch with 4 resident arguments", ours / BURST);
+    let row = row.peer("raw call on sub-buffers", on_parts / BURST, None);
     Ok(row.limit("raw call, arguments already set", unchecked / BURST, target))
 }
 

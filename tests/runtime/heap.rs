@@ -1,8 +1,9 @@
-//! What launches take from the heap.
+//! What binding and launches take from the heap.
 
 use crate::accelerators::each_opencl;
 use crate::kernels::kernel;
 use bufschema::prelude::*;
+use bufschema_routines::sparse::{Csr, CsrDims};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
@@ -23,6 +24,14 @@ unsafe impl GlobalAlloc for Counting {
 
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
+
+#[test]
+fn bind_does_not_allocate() {
+    let before = ALLOCATIONS.get();
+    let bound = Csr::<bf16>::bind(CsrDims { rows: 3, columns: 4, nnz: 5 }).unwrap();
+    assert_eq!((bound.offset(Csr::VALUE), bound.dims().nnz, ALLOCATIONS.get()), (1536, 5, before));
+    assert!(!bound.fields().is_empty() && ALLOCATIONS.get() > before, "the allocator should count");
+}
 
 #[test]
 fn a_checked_launch_with_resident_arguments_allocates_nothing() {

@@ -22,6 +22,7 @@ mod load;
 mod pools;
 mod profiling;
 mod ranges;
+mod recovery;
 mod slices;
 mod sources;
 mod third_party;

@@ -27,6 +27,10 @@ impl Completion {
         Self { doubt, ..self }
     }
 
+    pub(super) fn doubt(&self) -> Option<&Doubt> {
+        self.doubt.as_ref()
+    }
+
     /// The outcome of work that has ended, with a Rust kernel's fault.
     fn outcome(&self, ended: Result<()>) -> Result<()> {
         ended.and_then(|()| self.doubt.as_ref().map_or(Ok(()), |doubt| doubt.settle(&*self.accelerator)))

@@ -103,10 +103,8 @@ impl Storage {
         if bytes.is_empty() {
             return Ok(());
         }
-        self.memos.forget(&bytes);
-        self.doubts.forget(&bytes);
         // SAFETY: the caller's promise.
-        unsafe { self.lock().get_mut().store(&self.owner, bytes, from) }
+        self.overwrite(&bytes, || unsafe { self.lock().get_mut().store(&self.owner, bytes.clone(), from) })
     }
 
     /// Overwrites `bytes` with what `fill` writes, straight into transfer memory. Each piece is a
@@ -119,10 +117,10 @@ impl Storage {
         if bytes.is_empty() {
             return Ok(());
         }
-        self.memos.forget(&bytes);
-        self.doubts.forget(&bytes);
         // SAFETY: the caller's promise.
-        unsafe { self.lock().get_mut().store_with(&self.owner, bytes, unit, fill) }
+        self.overwrite(&bytes, || unsafe {
+            self.lock().get_mut().store_with(&self.owner, bytes.clone(), unit, fill)
+        })
     }
 
     /// Copies `bytes` out. Values that are `constrained` are checked before they reach `to`.
@@ -192,10 +190,21 @@ impl Storage {
     /// # Safety
     /// See the parent module. Both sides hold values of the same types.
     pub(crate) unsafe fn copy_from(&self, from: &Self, rows: Rows) -> Result<()> {
-        if rows.len == 0 {
-            return Ok(());
+        // SAFETY: the caller's promise.
+        let copy = || unsafe { self.copy_rows(from, rows) };
+        match rows {
+            Rows { len: 0, .. } => Ok(()),
+            Rows { count: 1, .. } => self.overwrite(&rows.destination(), copy),
+            _ => {
+                self.memos.forget(&rows.destination());
+                copy()
+            }
         }
-        self.memos.forget(&rows.destination());
+    }
+
+    /// # Safety
+    /// As for [`copy_from`](Self::copy_from).
+    unsafe fn copy_rows(&self, from: &Self, rows: Rows) -> Result<()> {
         let mut locks = Locks::take([self, from].into_iter());
         if let (Sides::Discrete(source), true) =
             (locks.get_mut(from), self.owner.is_on(&*from.owner.accelerator))
@@ -209,7 +218,6 @@ impl Storage {
             }
         }
         from.settle(&rows.source())?;
-        self.admit(&rows.destination(), if rows.count == 1 { Intent::Overwrite } else { Intent::Write })?;
         // SAFETY: the caller's promise, and the locks keep both sides with the host.
         unsafe {
             let source =
@@ -268,8 +276,13 @@ impl Storage {
     pub(crate) unsafe fn fill(&self, bytes: Bytes, element: &[u8]) -> Result<()> {
         let Some(first) = element.first().filter(|_| !bytes.is_empty()) else { return Ok(()) };
         let pattern = if element.iter().all(|byte| byte == first) { &element[..1] } else { element };
-        self.memos.forget(&bytes);
-        self.doubts.forget(&bytes);
+        // SAFETY: the caller's promise.
+        self.overwrite(&bytes, || unsafe { self.repeat(bytes.clone(), pattern) })
+    }
+
+    /// # Safety
+    /// As for [`fill`](Self::fill), and `bytes` are not empty.
+    unsafe fn repeat(&self, bytes: Bytes, pattern: &[u8]) -> Result<()> {
         let mut locked = self.lock();
         // SAFETY: the caller's promise; every write below is inside `bytes`.
         unsafe {

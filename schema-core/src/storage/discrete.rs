@@ -56,8 +56,13 @@ impl Discrete {
         self.on_device.before(if self.allows_overlap { bytes } else { &all }, access)
     }
 
-    pub(super) fn refuse_lost(&self, owner: &Owner, bytes: &Bytes) -> Result<()> {
-        self.states.loss(bytes).map_or(Ok(()), |cause| Err(owner.lost(&cause)))
+    fn refuse_lost(&mut self, owner: &Owner, bytes: &Bytes) -> Result<()> {
+        for gap in owner.refuse_lost(&self.states, bytes)? {
+            // A download from before the loss may still be writing there.
+            let _ = self.await_transfers(owner, self.on_host.before(&gap, Access::Write));
+            self.states.set(gap, State::NEW);
+        }
+        Ok(())
     }
 
     /// # Safety

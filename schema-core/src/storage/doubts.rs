@@ -5,7 +5,7 @@
 //! one word on the device, which keeps the position of the first of them to fault. So a long loop
 //! needs one word, and a fault is never blamed on bytes that were made before it or apart from it.
 
-use super::{Bytes, Intent, Region, Storage};
+use super::{Bytes, Intent, Region, Storage, overlap};
 use crate::backend::Token;
 use crate::{Accelerator, Error, Result};
 use smallvec::SmallVec;
@@ -58,6 +58,11 @@ impl Doubt {
         Self { token, ..self }
     }
 
+    /// Whether a fault of the launches that `other` covers is one of those that this covers.
+    pub(crate) fn covers(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.watch, &other.watch) && other.position <= self.position
+    }
+
     pub(crate) fn settle(&self, accelerator: &dyn Accelerator) -> Result<()> {
         if self.watch.cleared.load(Relaxed) < self.position {
             accelerator.verdict(self)?;
@@ -83,10 +88,6 @@ pub(super) struct Doubts {
     entries: Mutex<Entries>,
 }
 
-fn overlap(a: &Bytes, b: &Bytes) -> bool {
-    a.start.max(b.start) < a.end.min(b.end)
-}
-
 impl Doubts {
     #[inline]
     fn lock(&self) -> Option<MutexGuard<'_, Entries>> {
@@ -95,28 +96,12 @@ impl Doubts {
 
     fn add(&self, bytes: Bytes, entry: Entry) -> usize {
         let mut entries = self.entries.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_covered = |old: &Entry| match (old, &entry) {
-            (Entry::Open(old), Entry::Open(new)) => {
-                Arc::ptr_eq(&old.watch, &new.watch) && old.position <= new.position
-            }
-            _ => false,
-        };
+        let is_covered =
+            |old: &Entry| matches!((old, &entry), (Entry::Open(old), Entry::Open(new)) if new.covers(old));
         entries.retain(|(run, old)| !(bytes.start <= run.start && run.end <= bytes.end && is_covered(old)));
         entries.push((bytes, entry));
         self.any.store(true, Relaxed);
         entries.len()
-    }
-
-    /// For bytes that are overwritten.
-    #[inline]
-    pub(super) fn forget(&self, bytes: &Bytes) {
-        let Some(mut entries) = self.lock() else { return };
-        for (run, entry) in std::mem::take(&mut *entries) {
-            let rests = [run.start..run.end.min(bytes.start), run.start.max(bytes.end)..run.end];
-            entries
-                .extend(rests.into_iter().filter(|rest| !rest.is_empty()).map(|rest| (rest, entry.clone())));
-        }
-        self.any.store(!entries.is_empty(), Relaxed);
     }
 }
 
@@ -133,11 +118,41 @@ impl Storage {
         self.doubts.add(bytes, Entry::Faulted(Arc::new(fault.clone())));
     }
 
+    /// Runs `write`, which replaces all of `bytes`. If it fails, the doubts about them stand.
+    pub(super) fn overwrite(&self, bytes: &Bytes, write: impl FnOnce() -> Result<()>) -> Result<()> {
+        self.memos.forget(bytes);
+        let taken = self.take_doubts(bytes);
+        write().inspect_err(|_| taken.into_iter().for_each(|(run, entry)| _ = self.doubts.add(run, entry)))
+    }
+
+    /// Cuts `bytes` out of the doubts. A rest with no data goes too, as nothing could overwrite it.
+    #[inline]
+    fn take_doubts(&self, bytes: &Bytes) -> Entries {
+        let mut taken = Entries::new();
+        let Some(mut entries) = self.doubts.lock() else { return taken };
+        for (run, entry) in std::mem::take(&mut *entries) {
+            if !overlap(&run, bytes) {
+                entries.push((run, entry));
+                continue;
+            }
+            let rests = [run.start..bytes.start, bytes.end..run.end].into_iter();
+            let rests = rests.filter(|rest| !rest.is_empty() && self.owner.has_data(rest));
+            entries.extend(rests.map(|rest| (rest, entry.clone())));
+            taken.push((run.start.max(bytes.start)..run.end.min(bytes.end), entry));
+        }
+        self.doubts.any.store(!entries.is_empty(), Relaxed);
+        if entries.len() > MOST {
+            drop(entries);
+            let _ = self.settle(&self.owner.all());
+        }
+        taken
+    }
+
     /// Comes before the host uses `bytes`.
     #[inline]
     pub(super) fn admit(&self, bytes: &Bytes, intent: Intent) -> Result<()> {
         if intent == Intent::Overwrite {
-            self.doubts.forget(bytes);
+            self.take_doubts(bytes);
         }
         self.settle(bytes)
     }
@@ -186,16 +201,13 @@ pub(super) fn inherit(regions: &[Region<'_>]) -> Result<()> {
     entries(regions.iter(), |storage, entry| match entry {
         Entry::Faulted(cause) => outcome = Err(storage.owner.lost(cause)),
         Entry::Open(doubt) => match open.iter_mut().find(|other| Arc::ptr_eq(&other.watch, &doubt.watch)) {
-            Some(other) if other.position < doubt.position => other.clone_from(doubt),
+            Some(other) if !other.covers(doubt) => other.clone_from(doubt),
             Some(_) => {}
             None => open.push(doubt.clone()),
         },
     });
     outcome?;
-    for Region { storage, bytes, intent } in regions.iter().filter(|region| region.intent != Intent::Read) {
-        if *intent == Intent::Overwrite {
-            storage.doubts.forget(bytes);
-        }
+    for Region { storage, bytes, .. } in regions.iter().filter(|region| region.intent != Intent::Read) {
         open.iter().for_each(|doubt| storage.doubt(bytes.clone(), doubt));
     }
     Ok(())

@@ -37,6 +37,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 /// Bytes of a buffer.
 type Bytes = Range<usize>;
 
+#[inline]
+fn overlap(a: &Bytes, b: &Bytes) -> bool {
+    a.start.max(b.start) < a.end.min(b.end)
+}
+
 /// What a user of some bytes is about to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Intent {

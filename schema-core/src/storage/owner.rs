@@ -1,6 +1,7 @@
 //! What never changes about a buffer, and what follows from its layout alone.
 
-use super::{Bytes, parallel};
+use super::states::States;
+use super::{Bytes, overlap, parallel};
 use crate::backend::{Command, Token};
 use crate::reflect::Layout;
 use crate::types::bytes;
@@ -57,6 +58,19 @@ impl Owner {
 
     pub(super) fn lost(&self, cause: &Arc<Error>) -> Error {
         Error::Lost { buffer: self.label.clone(), cause: cause.clone() }
+    }
+
+    /// Whether `bytes` have more than lengths and padding, which no user can overwrite.
+    pub(super) fn has_data(&self, bytes: &Bytes) -> bool {
+        self.layout.leaves().iter().any(|leaf| leaf.dim.is_none() && overlap(&leaf.bytes(), bytes))
+    }
+
+    /// Refuses `bytes` if any of their data is lost. Else it gives those runs of them that are lost
+    /// all the same, which the caller makes anew.
+    #[inline]
+    pub(super) fn refuse_lost(&self, states: &States, bytes: &Bytes) -> Result<Vec<Bytes>> {
+        let check = |(run, cause)| if self.has_data(&run) { Err(self.lost(&cause)) } else { Ok(run) };
+        states.losses(bytes).into_iter().map(check).collect()
     }
 
     /// Visits the place and the bytes of each length in `bytes` that is not zero.

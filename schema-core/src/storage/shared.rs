@@ -101,8 +101,11 @@ impl Shared {
         }
     }
 
-    fn refuse_lost(&self, owner: &Owner, bytes: &Bytes) -> Result<()> {
-        self.states.loss(bytes).map_or(Ok(()), |cause| Err(owner.lost(&cause)))
+    /// Lengths and padding are still in place, as commands leave them alone.
+    fn refuse_lost(&mut self, owner: &Owner, bytes: &Bytes) -> Result<()> {
+        let gaps = owner.refuse_lost(&self.states, bytes)?;
+        gaps.into_iter().for_each(|gap| self.states.set(gap, State::HOST));
+        Ok(())
     }
 
     /// Makes `bytes` ready for a command, and gives what that must follow.

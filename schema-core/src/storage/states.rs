@@ -143,15 +143,14 @@ impl States {
         runs.filter(|(_, state)| matches!(state, State::Host { .. })).map(|(run, _)| run.len()).sum()
     }
 
-    /// Why some of `bytes` are lost, if they are.
-    pub(super) fn loss(&self, bytes: &Bytes) -> Option<Arc<Error>> {
+    /// The runs of `bytes` that are lost, each with its cause.
+    #[inline]
+    pub(super) fn losses(&self, bytes: &Bytes) -> Vec<(Bytes, Arc<Error>)> {
         if !self.has_lost {
-            return None;
+            return Vec::new();
         }
-        self.off_device(bytes).into_iter().find_map(|(_, state)| match state {
-            State::Lost(cause) => Some(cause),
-            _ => None,
-        })
+        let lost = |(run, state)| if let State::Lost(cause) = state { Some((run, cause)) } else { None };
+        self.off_device(bytes).into_iter().filter_map(lost).collect()
     }
 
     #[inline]

@@ -230,3 +230,16 @@ fn empty_arrays_and_empty_launches_work() {
         assert_eq!((empty.read().unwrap().array.len(), cl.transfers().launches), (0, 2));
     }
 }
+
+#[test]
+fn a_schema_given_for_one_of_its_arrays_is_pointed_to_its_parts() {
+    #[derive(Schema)]
+    struct Signal {
+        gain: f32,
+        samples: Vec<f32>,
+    }
+    let cl = OpenCl::new().unwrap();
+    let signal = Buffer::from_value(&cl, &Signal { gain: 1.0, samples: vec![1.0] }).unwrap();
+    let read = kernel(&cl, "kernel void k(global const float *samples) {}");
+    refused(unsafe { read.launch(1, &signal) }, &["`global Signal *`", "`parts()`"]);
+}

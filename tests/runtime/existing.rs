@@ -100,6 +100,21 @@ fn a_typedef_is_what_the_compiler_says_and_not_what_its_name_suggests() {
     assert_eq!(out.to_vec().unwrap(), [33]);
 }
 
+#[test]
+fn the_macros_of_a_source_do_not_change_what_is_asked_about_its_types() {
+    let cl = OpenCl::new().unwrap();
+    let mut out = F32Array::create(&cl, 1).unwrap();
+    let macros = ["float int", "real int", "ulong uchar", "sizeof(x) (*(volatile global int *)8 = 1)"];
+    for definition in macros {
+        let source = format!(
+            "typedef float real; kernel void k(global real *out, real x) {{ *out = x; }}\n#define {definition}"
+        );
+        let set = kernel(&cl, &source);
+        refused(unsafe { set.launch(1, (&mut out, 1i32)) }, &["`real` is `f32`"]);
+        unsafe { set.launch(1, (&mut out, 1f32)) }.unwrap();
+    }
+}
+
 const ADD: &str = "__kernel void k(__global uint *a, __global uint *b, __global uint *c) {
     c[get_global_id(0)] = a[get_global_id(0)] + b[get_global_id(0)];
 }";

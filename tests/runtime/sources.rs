@@ -168,3 +168,15 @@ fn a_schema_that_was_not_declared_gets_a_hint() {
     let built = OpenCl::new().unwrap().program("kernel void k(global World *world) {}").build();
     refused(built, &["'World'", "`declare`"]);
 }
+
+#[test]
+fn a_file_that_the_source_only_tests_for_is_seen_once_it_is_there() {
+    let (folder, cache) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let cl = OpenCl::builder().cache(Some(cache.path().into())).build().unwrap();
+    let source =
+        "#if __has_include(\"extra.h\")\nkernel void extra(int x) {}\n#endif\nkernel void k(int x) {}";
+    let kernels = || cl.program(source).include_dir(folder.path()).build().unwrap().kernel_names().count();
+    assert_eq!(kernels(), 1);
+    std::fs::write(folder.path().join("extra.h"), "").unwrap();
+    assert_eq!(kernels(), 2);
+}

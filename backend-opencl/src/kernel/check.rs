@@ -260,6 +260,14 @@ impl Checked {
                 "got {offer}: if `{name}` is the whole of it, say so with `existing`, and else pass its array as a part"
             );
         }
+        if let Offer::Memory(Contents::Schema(schema), ..) = offer
+            && matches!((Item::of(schema), schema.sole_array()), (Item::Schema(_), None))
+            && matches!(self.target, Target::Builtin(_) | Target::Known(Item::Type(_)))
+        {
+            return format!(
+                "got {offer}: take it as a `global {schema} *`, or pass one of its fields from `parts()` or `parts_mut()`"
+            );
+        }
         let wanted = match self.target {
             Target::Builtin(Builtin { scalar, lanes: 1 }) => format!("`{}`", scalar.name()),
             Target::Builtin(Builtin { scalar, lanes }) => format!("{lanes} lanes of `{}`", scalar.name()),

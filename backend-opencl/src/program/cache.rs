@@ -15,7 +15,7 @@ use std::time::{Duration, SystemTime};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128_with_seed};
 
 /// Changes whenever the contents of a file do.
-const FORMAT: &str = concat!(env!("CARGO_PKG_VERSION"), "/3");
+const FORMAT: &str = concat!(env!("CARGO_PKG_VERSION"), "/4");
 const EXTENSION: &str = "bufschema";
 const LARGEST_TOTAL: u64 = 256 << 20;
 const MOST_FILES: usize = 1024;

@@ -41,7 +41,7 @@ pub(super) struct Expanded {
     pub(super) first_line: String,
     /// Whether the text is a file, whose name should show in the log.
     pub(super) needs_name: bool,
-    /// Whether no `#include` is left for the driver to find.
+    /// Whether no file is left for the driver to find.
     pub(super) is_whole: bool,
     /// If one is, such as `#include MACRO`, the options that tell the driver where to look.
     pub(super) options: Vec<String>,
@@ -182,7 +182,7 @@ impl<'a> Expander<'a> {
                 undone.for_each(|once| once.is_certain = false);
             }
             let included = (directive.name == "include").then(|| file.find(&directive.rest, self.folders));
-            self.is_whole &= !matches!(included, Some(None));
+            self.is_whole &= !(matches!(included, Some(None)) || directive.looks_for_file());
             let included = included.flatten();
             // A skipped branch skips the `#line` after an include in it too.
             let ends_branch = has_includes && (directive.name == "endif" || directive.name.starts_with("el"));

@@ -149,7 +149,7 @@ impl ProgramBuilder {
         names.extend(self.existing.iter().cloned());
 
         let options = [&self.options[..], &expanded.options].concat().join(" ");
-        let is_whole = expanded.is_whole && !options.contains("-include");
+        let is_whole = expanded.is_whole && !["-include", "-imacros"].iter().any(|it| options.contains(it));
         let known: Vec<_> = names.iter().map(|(name, _)| name.as_str()).collect();
         let source = Source { text: &text, options: &options, is_whole, known_types: &known };
         let binary = Binary::obtain(context, &source).map_err(|error| match error {

@@ -4,14 +4,17 @@
 //! built-in type that it stands for. The answers are cached with the program.
 
 use super::binary::{self, Source};
+use super::scan;
 use super::signature::{Passing, Probed, Signature};
 use crate::c::builtin::Builtin;
+use crate::c::is_identifier;
 use crate::context::Context;
 use crate::driver::{Status, call, during};
 use crate::memory::Block;
 use bufschema_core::reflect::Scalar;
 use bufschema_core::{Error, Result};
 use opencl3::types::CL_BLOCKING;
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::ptr::{null, null_mut};
 
@@ -40,6 +43,13 @@ pub(super) fn resolve(context: &Context, source: &Source<'_>, signatures: &mut [
     Ok(())
 }
 
+/// Keeps the source's macros out of `code`, which runs although nobody vouches for the source.
+/// Names that start with `__` are the compiler's, and may be its own macros.
+fn undefine(code: &str) -> String {
+    let words = scan::words(code).filter(|word| is_identifier(word) && !word.starts_with("__"));
+    words.collect::<BTreeSet<_>>().iter().map(|word| format!("#undef {word}\n")).collect()
+}
+
 /// One answer for each name. If the question doesn't build, each half is asked alone.
 fn ask(context: &Context, source: &Source<'_>, names: &[String]) -> Result<Vec<Option<Probed>>> {
     if names.is_empty() {
@@ -48,8 +58,7 @@ fn ask(context: &Context, source: &Source<'_>, names: &[String]) -> Result<Vec<O
     let device = &context.device;
     let exists = |it: &Builtin| it.scalar != Scalar::F16 && (it.scalar != Scalar::F64 || device.has_f64);
     let builtins: Vec<_> = Builtin::all().filter(exists).collect();
-    let mut text =
-        format!("{}\n\n__kernel void bufschema_probe(__global ulong *bufschema_out) {{\n", source.text);
+    let mut text = String::from("__kernel void bufschema_probe(__global ulong *bufschema_out) {\n");
     for name in names {
         let _ = write!(text, "*bufschema_out++ = sizeof({name});\n*bufschema_out++ =");
         for (index, builtin) in builtins.iter().enumerate() {
@@ -58,7 +67,7 @@ fn ask(context: &Context, source: &Source<'_>, names: &[String]) -> Result<Vec<O
         let _ =
             writeln!(text, " __builtin_types_compatible_p({name}, {SAMPLER}) ? {} : 1000;", builtins.len());
     }
-    text += "}\n";
+    let text = format!("{}\n\n{}{text}}}\n", source.text, undefine(&text));
     let program = match binary::compile(context, &Source { text: &text, ..*source }, "") {
         Err(Error::Build { .. }) if names.len() == 1 => return Ok(vec![None]),
         Err(Error::Build { .. }) => {

@@ -41,12 +41,24 @@ pub(super) fn closes_comments(text: &str) -> bool {
     without_comments(text).1
 }
 
+/// The identifiers and numbers of some code, among empty strings.
+pub(super) fn words(code: &str) -> impl Iterator<Item = &str> {
+    code.split(|c: char| !(c.is_ascii_alphanumeric() || c == '_'))
+}
+
 /// A line that starts with `#`.
 pub(super) struct Directive {
     /// The whole line, without its line break.
     pub(super) line: Range<usize>,
     pub(super) name: String,
     pub(super) rest: String,
+}
+
+impl Directive {
+    /// Whether it depends on a file in some other way than `#include`.
+    pub(super) fn looks_for_file(&self) -> bool {
+        matches!(self.name.as_str(), "import" | "embed") || self.rest.contains("__has_include")
+    }
 }
 
 /// The directives, and whether any code comes before the first of them or after the last.
@@ -91,8 +103,7 @@ pub(super) fn ignores_groups(text: &str) -> bool {
     ];
     let code = without_comments(&text.replace("\\\n", "")).0;
     let code = String::from_utf8_lossy(&code);
-    let mut words = code.split(|c: char| !(c.is_ascii_alphanumeric() || c == '_'));
     !code.contains("##")
         && !PARTS.iter().any(|part| code.contains(part))
-        && !words.any(|word| WORDS.contains(&word))
+        && !words(&code).any(|word| WORDS.contains(&word))
 }

@@ -102,7 +102,7 @@ pub mod __private {
         pub use crate::kernel::operator::{Operator, Update, kinds};
         pub use crate::kernel::probe::*;
         pub use crate::kernel::syntax::*;
-        pub use crate::kernel::value::{Comparable, Constant};
+        pub use crate::kernel::value::{Comparable, Constant, KernelsCannotRunDrop};
         pub use crate::kernel::{Item, Value};
         pub use crate::reflect::Scalar;
         pub use std::option::Option::{None, Some};

@@ -11,6 +11,8 @@ mod control;
 mod faults;
 mod functions;
 mod groups;
+mod memory;
 mod numbers;
+mod refusals;
 mod source;
 mod types;

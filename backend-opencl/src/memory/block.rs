@@ -6,7 +6,9 @@ use crate::driver::{Mem, Status, during};
 use crate::queue::{Work, enqueue};
 use bufschema_core::backend::{Rows, Token};
 use bufschema_core::{Operation, Result};
-use opencl3::memory::{CL_BUFFER_CREATE_TYPE_REGION, CL_MEM_READ_WRITE, create_buffer, create_sub_buffer};
+use opencl3::memory::{
+    CL_BUFFER_CREATE_TYPE_REGION, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE, create_buffer, create_sub_buffer,
+};
 use opencl3::types::{cl_buffer_region, cl_mem, cl_mem_flags};
 use std::ffi::c_void;
 use std::ops::Range;
@@ -65,6 +67,13 @@ impl Block {
         let mem =
             context.retrying(create).map_err(|code| context.error("allocating a buffer", size, code))?;
         Ok(Self { windows: Mutex::default(), mem, id: new_id() })
+    }
+
+    /// A small block of zeros, with no command to wait for.
+    pub(crate) fn zeroed(context: &Context, size: usize) -> Result<Self> {
+        let mut zeros = vec![0u8; size];
+        // SAFETY: the driver copies the zeros before it returns.
+        unsafe { Self::new(context, CL_MEM_COPY_HOST_PTR, size, zeros.as_mut_ptr().cast()) }
     }
 
     /// All of it, for a kernel.

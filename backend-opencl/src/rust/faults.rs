@@ -5,7 +5,6 @@ use crate::driver::{call, during};
 use crate::memory::Block;
 use bufschema_core::Result;
 use bufschema_core::backend::{Doubt, Watches};
-use opencl3::memory::CL_MEM_COPY_HOST_PTR;
 use opencl3::types::{CL_BLOCKING, cl_mem};
 use std::ptr::{null, null_mut};
 use std::sync::{Mutex, PoisonError};
@@ -27,11 +26,7 @@ impl Faults {
         let (mut pages, page) =
             (self.pages.lock().unwrap_or_else(PoisonError::into_inner), doubt.word() / WORDS_PER_PAGE);
         while pages.len() <= page {
-            let mut zeros = [Word::default(); WORDS_PER_PAGE];
-            // SAFETY: the driver copies the zeros before it returns.
-            pages.push(unsafe {
-                Block::new(context, CL_MEM_COPY_HOST_PTR, size_of_val(&zeros), zeros.as_mut_ptr().cast())?
-            });
+            pages.push(Block::zeroed(context, size_of::<[Word; WORDS_PER_PAGE]>())?);
         }
         Ok((pages[page].mem.raw(), doubt.word() % WORDS_PER_PAGE))
     }

@@ -1,11 +1,11 @@
-//! Queues a Rust kernel. With resident arguments it allocates nothing, and waits for nothing.
+//! Queues a Rust kernel. With resident arguments it waits for nothing, and allocates only for empty ones.
 
 use super::build::Built;
 use super::shape::Shape;
 use crate::OpenCl;
 use crate::context::Context;
 use crate::driver::during;
-use crate::memory::{Scratch, block_of};
+use crate::memory::{Block, block_of};
 use crate::queue::{Work, enqueue};
 use bufschema_core::backend::{self, Access, Doubt, Launch, Submission, Sweep, Word};
 use bufschema_core::{Completion, Operation, Result};
@@ -57,7 +57,7 @@ impl Ready<'_> {
         let mut numbers: SmallVec<[u64; 40]> =
             [range.start, range.end].into_iter().chain(items).map(|it| it as u64).collect();
         let (mut outputs, mut bytes) = (SmallVec::<[u64; 16]>::new(), 0);
-        let mut stand_ins = SmallVec::<[Scratch; 2]>::new();
+        let mut stand_ins = SmallVec::<[Block; 2]>::new();
         let explain = during("setting a kernel's arguments");
 
         let handle = self.built.handle.lock().unwrap_or_else(PoisonError::into_inner);
@@ -81,10 +81,11 @@ impl Ready<'_> {
                         return set.unwrap_or_else(|code| outcome = Err(explain(code)));
                     }
                     Word::Pointer(offset) => (block.map_or(std::ptr::null_mut(), |it| it.mem.raw()), offset),
-                    Word::Empty(size) => match Scratch::new(context, size) {
-                        Ok(scratch) => {
-                            stand_ins.push(scratch);
-                            (stand_ins[stand_ins.len() - 1].block().mem.raw(), 0)
+                    // An item that has faulted may use it, so it holds a valid value and nobody's data.
+                    Word::Empty(size) => match Block::zeroed(context, size) {
+                        Ok(block) => {
+                            stand_ins.push(block);
+                            (stand_ins[stand_ins.len() - 1].mem.raw(), 0)
                         }
                         Err(error) => return outcome = Err(error),
                     },

@@ -12,6 +12,8 @@ pub struct Site {
 }
 
 impl Site {
+    pub(crate) const NONE: Self = Self { file: "", line: 0 };
+
     pub(crate) fn fault(self, kernel: &'static str, reason: &'static str) -> Error {
         Error::Fault { kernel, file: self.file, line: self.line, reason }
     }

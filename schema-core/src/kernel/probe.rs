@@ -51,6 +51,8 @@ pub fn of<T>(_: Probe<T>, value: T) -> T {
     value
 }
 
+pub fn returns<T>(_: Probe<T>, _: impl FnOnce() -> T) {}
+
 pub fn called<R, F>(probe: Probe<(R, F)>, _: Call<R, F>) -> R {
     any(probe).0
 }

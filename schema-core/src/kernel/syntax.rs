@@ -4,6 +4,7 @@
 
 #![allow(missing_docs, reason = "each node is named after the syntax that it stands for")]
 
+use super::Site;
 use super::ir::{Atomic, Binary, Compare, Math, Query, Type};
 use super::value::Constant;
 
@@ -14,8 +15,8 @@ pub struct Function {
 
 pub struct Source {
     pub name: &'static str,
-    /// Empty for a built-in function, whose faults are blamed on its caller.
-    pub file: &'static str,
+    /// Its file is empty for a built-in function, whose faults are blamed on its caller.
+    pub site: Site,
     pub locals: &'static [&'static str],
     /// The first facts are the types of these, and the next is that of the result.
     pub parameters: &'static [Pattern],
@@ -114,6 +115,8 @@ pub enum Pattern {
     Range(Option<&'static Pattern>, Option<&'static Pattern>, bool),
     Deref(&'static Pattern),
     Or(&'static [Pattern]),
+    /// A variant or a struct of this name, written with no brackets.
+    Unit(&'static str),
     /// A struct or a variant of this name.
     Named(&'static str, &'static [(&'static str, Pattern)]),
     /// A tuple, an array, or a tuple struct or variant: the fields before `..` and after it.

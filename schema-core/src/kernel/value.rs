@@ -5,6 +5,8 @@ use super::number::Lanes;
 use super::{Primitive, Shared};
 use crate::reflect::{self, Kind, Member, Scalar};
 use crate::{Element, Shaped};
+use std::any::type_name;
+use std::cell::RefCell;
 use std::ops::{Range, RangeInclusive};
 
 /// A type that a kernel can use.
@@ -116,23 +118,41 @@ fn parts<'a, T: Value + 'a>(values: impl IntoIterator<Item = &'a T>) -> Vec<Cons
     values.into_iter().map(T::__constant).collect()
 }
 
+/// The type behind a reference, which may be one that is still being described.
+fn referent<T: Value>() -> Type {
+    thread_local!(static OPEN: RefCell<Vec<&'static str>> = const { RefCell::new(Vec::new()) });
+    if OPEN.with_borrow(|open| open.contains(&type_name::<T>())) {
+        return Type::cycle();
+    }
+    OPEN.with_borrow_mut(|open| open.push(type_name::<T>()));
+    let ty = T::__type();
+    OPEN.with_borrow_mut(Vec::pop);
+    ty
+}
+
 values! {
     [] usize = Type::USIZE, |it| Constant::Bits(*it as u64);
     [] isize = Type::Scalar(Self::SCALAR), |it| Constant::Bits(*it as u64);
-    [T: Value] &T = T::__type().reference(false), |it| T::__constant(it);
-    [T: Value] &mut T = T::__type().reference(true);
-    [T: Value] &[T] = T::__type().reference(false).slice(), |it| Constant::Parts(parts(*it));
-    [T: Value] &mut [T] = T::__type().reference(true).slice();
+    [T: Value] &T = referent::<T>().reference(false), |it| T::__constant(it);
+    [T: Value] &mut T = referent::<T>().reference(true);
+    [T: Value] &[T] = referent::<T>().reference(false).slice(), |it| Constant::Parts(parts(*it));
+    [T: Value] &mut [T] = referent::<T>().reference(true).slice();
     [T: Value, const N: usize] [T; N] = T::__type().array(N), |it| Constant::Parts(parts(it));
     [T: Value] Range<T> = T::__type().range(false), |it| Constant::Parts(parts([&it.start, &it.end]));
     [T: Value] RangeInclusive<T> = T::__type().range(true), |it| Constant::Parts(parts([it.start(), it.end()]));
-    [T: Value, const N: usize] Shaped<&[T], N> = T::__type().shaped(N);
+    [T: Value, const N: usize] Shaped<&[T], N> = referent::<T>().shaped(N);
     [T: Element] Shared<T> = T::__type();
     [T: Value] Option<T> =
         Type::enumeration("Option", Scalar::U32, vec![("None", 0, Vec::new()), ("Some", 1, vec![("0", T::__type())])]),
         |it| Constant::Variant(it.is_some().into(), parts(it));
     [] super::Item = Type::structure("Item", Shape::Item, super::item::FIELDS.map(|name| (name, Type::USIZE)).into());
 }
+
+/// `#[device]` implements it, so that a type with `Drop` is an error that shows this name.
+pub trait KernelsCannotRunDrop {}
+
+#[allow(drop_bounds, reason = "each field's type is checked on its own")]
+impl<T: Drop> KernelsCannotRunDrop for T {}
 
 /// A type whose `==` compares its parts, so that a device can do the same.
 #[diagnostic::on_unimplemented(

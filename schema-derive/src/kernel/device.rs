@@ -110,6 +110,14 @@ fn inherent(block: &ItemImpl, settings: &Settings, errors: &mut Errors) -> Token
     quote!(#allow impl #generics #ty #bounds { #(#twins)* })
 }
 
+/// A function that only a `#[device] impl` has. Any other could override a method and not its twin.
+fn mark(body: &TokenStream, settings: &Settings) -> Option<TokenStream> {
+    let allow = twin::allow_all();
+    (!settings.built_in).then(
+        || quote!(#[doc(hidden)] #allow fn impl_marked_device() where Self: ::core::marker::Sized #body),
+    )
+}
+
 fn implementation(mut block: ItemImpl, settings: &Settings, errors: &mut Errors) -> TokenStream {
     let twins = twins(&block, settings, errors);
     let declared = block
@@ -124,7 +132,7 @@ fn implementation(mut block: ItemImpl, settings: &Settings, errors: &mut Errors)
         quote!(pub trait #name #generics { #(#heads;)* })
     });
     block.items.retain(|_| !settings.built_in);
-    block.items.extend(twins.into_iter().map(ImplItem::Verbatim));
+    block.items.extend(twins.into_iter().chain(mark(&quote!({}), settings)).map(ImplItem::Verbatim));
     quote!(#declaration #block)
 }
 
@@ -151,7 +159,7 @@ fn declaration(mut block: ItemTrait, settings: &Settings, errors: &mut Errors) -
         }));
     }
     block.items.retain(|_| !settings.built_in);
-    block.items.extend(twins);
+    block.items.extend(twins.into_iter().chain(mark(&quote!(;), settings).map(TraitItem::Verbatim)));
     block.into_token_stream()
 }
 

@@ -45,6 +45,9 @@ fn implement<'a>(
     let (declared, arguments, bounds) = generics.split_for_impl();
     let mut out = quote! {
         #allow
+        impl #declared #core::KernelsCannotRunDrop for #name #arguments #bounds {}
+
+        #allow
         impl #declared #core::Value for #name #arguments #bounds {
             fn __type() -> #core::Type {
                 use #core as __k;

@@ -71,6 +71,7 @@ impl Rounds<'_> {
             _ => {
                 let operands: Option<Vec<_>> = expr.operands.iter().map(|it| self.fixed(it)).collect();
                 Some(Expr::new(expr.ty.clone(), expr.op.clone(), operands?))
+                    .filter(|it| it.op != Op::Address || it.operands[0].is_place())
             }
         }
     }
@@ -187,11 +188,16 @@ fn take_checks(it: &mut For, borrowed: &HashSet<usize>) -> Vec<(Expr, usize)> {
     moved
 }
 
+/// Puts `true` for the conditions that were proved, whose variables are gone.
 fn unguard(block: &mut [Statement], proved: &HashSet<usize>) {
     fn simplify(expr: &mut Expr, proved: &HashSet<usize>) {
         expr.operands.iter_mut().for_each(|operand| simplify(operand, proved));
-        if expr.op == Op::Guard && matches!(expr.operands[0].op, Op::Variable(ok) if proved.contains(&ok)) {
-            *expr = expr.operands.remove(1);
+        match expr.op {
+            Op::Variable(ok) if proved.contains(&ok) => *expr = Expr::truth(true),
+            Op::Guard | Op::Select if expr.operands[0].integer() == Some(1) => {
+                *expr = expr.operands.remove(1)
+            }
+            _ => {}
         }
     }
     for statement in block {
@@ -210,7 +216,7 @@ impl Statement {
         }
     }
 
-    /// Those that can hold a guard, in a loop that neither prints nor returns.
+    /// Those that can use a condition, in a loop that neither prints nor returns.
     fn exprs_mut(&mut self) -> Vec<&mut Expr> {
         match self {
             Self::Let(_, it) | Self::Eval(it) | Self::If(it, ..) => vec![it],

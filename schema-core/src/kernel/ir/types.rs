@@ -156,6 +156,11 @@ impl Type {
         Self::tuple([])
     }
 
+    /// Stands for a type behind a reference inside itself.
+    pub(crate) fn cycle() -> Self {
+        Self::record("...", Vec::new())
+    }
+
     pub(crate) fn array(self, len: usize) -> Self {
         Self::Array(Arc::new(self), len)
     }
@@ -275,6 +280,42 @@ impl Type {
 
     pub(crate) fn is_slice(&self) -> bool {
         self.shape() == Some(&Shape::Slice)
+    }
+
+    pub(crate) fn is_empty_array(&self) -> bool {
+        matches!(self, Self::Array(element, len) if *len == 0 || element.is_empty_array())
+    }
+
+    /// Its name, if it has fields.
+    pub(crate) fn name(&self) -> &str {
+        if let Self::Struct(it) = self { &it.name } else { "it" }
+    }
+
+    /// Whether it is the other type, but for the types of its parts.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Array(_, a), Self::Array(_, b)) => a == b,
+            (Self::Struct(a), Self::Struct(b)) => {
+                a.name == b.name && a.shape == b.shape && a.fields.len() == b.fields.len()
+            }
+            _ => self == other,
+        }
+    }
+
+    /// Whether all zeros is a value that Rust could make, so that code may go on with it after a fault.
+    pub(crate) fn has_zero(&self) -> bool {
+        match self {
+            Self::Scalar(_) | Self::Vector(..) => true,
+            Self::Array(element, _) => element.has_zero(),
+            Self::Pointer(_) => false,
+            Self::Struct(it) => match &it.shape {
+                Shape::Item => false,
+                Shape::Enum(variants) => variants
+                    .iter()
+                    .any(|it| it.tag == 0 && it.field.is_none_or(|field| self.part(field).has_zero())),
+                _ => it.fields.iter().all(|field| field.ty.has_zero()),
+            },
+        }
     }
 
     /// The type of its field, lane or element with this index.

@@ -1,6 +1,7 @@
 //! The methods of vectors, and those that scalars share with them.
 
 use super::float::Float;
+use crate::kernel::Site;
 use crate::kernel::fault::Outcome;
 use crate::kernel::ir::{Binary, Math};
 use crate::kernel::number::{Lanes, Number, Operand, Primitive};
@@ -168,7 +169,7 @@ pub(crate) fn lanes<T: Primitive, const N: usize>(
 pub(crate) fn describe_new<V: Vector>() -> Function {
     const SOURCE: Source = Source {
         name: "new",
-        file: "",
+        site: Site::NONE,
         locals: &[],
         parameters: &[],
         body: Expr::Intrinsic(Intrinsic::Make),

@@ -20,8 +20,11 @@ impl Body<'_> {
     pub(super) fn invoke(&mut self, function: &Function, arguments: &[&'static Node]) -> Flow {
         let arguments = self.in_order(arguments.len(), |body, index| {
             let value = body.expr(arguments[index])?;
-            let is_declared = index < function.source.parameters.len();
-            Ok(if is_declared { body.adapt(value, &function.ty(index)) } else { value })
+            if index >= function.source.parameters.len() {
+                return Ok(value);
+            }
+            let declared = body.shared.fresh(&function.ty(index));
+            body.coerce(value, &declared)
         })?;
         match function.source.body {
             Node::Intrinsic(intrinsic) => {

@@ -1,14 +1,14 @@
 //! Constants, and the values of enums.
 
 use super::place::{element, slice};
-use super::{Body, Flow};
+use super::{Body, EMPTY_ARRAY, Flow};
 use crate::kernel::ir::{Compare, Expr, Op, Shape, Type, Variant};
 use crate::kernel::syntax::Fact;
 use crate::kernel::value::Constant;
 
 impl Body<'_> {
     pub(super) fn constant(&mut self, fact: usize) -> Flow {
-        let (ty, Fact::Constant(_, constant)) = (self.ty(fact), &self.function.facts[fact]) else {
+        let (ty, Fact::Constant(_, constant)) = (self.ty(fact)?, &self.function.facts[fact]) else {
             unreachable!("the macro numbers its facts")
         };
         let value = self.constant_of(ty, constant)?;
@@ -38,7 +38,7 @@ impl Body<'_> {
                 slice(self.address(element(array, Expr::size(0)), false), Expr::size(all.len()))
             }
             (Constant::Parts(_), _) if matches!(ty, Type::Array(_, 0)) => {
-                return self.refuse("a device has no arrays of length 0");
+                return self.refuse(EMPTY_ARRAY);
             }
             (Constant::Parts(all), _) => Expr::make(ty.clone(), parts(self, &ty, 0, all)?),
             (Constant::Variant(index, all), Some(Shape::Enum(variants))) => {

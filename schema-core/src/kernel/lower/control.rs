@@ -2,7 +2,7 @@
 
 use super::pattern::Bindings;
 use super::{Body, Flow, Join, Stop};
-use crate::kernel::ir::{Expr, Op, Statement, Type};
+use crate::kernel::ir::{Compare, Expr, Op, Statement, any_statement};
 use crate::kernel::syntax::{Expr as Node, Pattern};
 
 /// A branch, which is taken if the value matches the pattern and then every condition holds.
@@ -67,10 +67,7 @@ impl Body<'_> {
             Node::Try(option) => {
                 let option = self.expr(option)?;
                 let option = self.stable(option.plain());
-                let is_some = option
-                    .clone()
-                    .part(0)
-                    .compare(crate::kernel::ir::Compare::Ne, Expr::zero(option.ty.part(0)));
+                let is_some = option.clone().part(0).compare(Compare::Ne, Expr::zero(option.ty.part(0)));
                 self.unless(is_some, |body| body.jump(Statement::Return(Expr::zero(body.result.clone()))))?;
                 Ok(option.part(1).part(0))
             }
@@ -95,7 +92,7 @@ impl Body<'_> {
 
     /// Leaves the function after a fault.
     pub(super) fn abort(&mut self) -> Statement {
-        self.aborts |= self.result.has_pointers();
+        self.aborts |= !self.result.has_zero();
         Statement::Return(Expr::zero(self.result.clone()))
     }
 
@@ -131,7 +128,7 @@ impl Body<'_> {
         if let Some(variable) = variable {
             let last = block.len().saturating_sub(1);
             if let (None, Some(only)) = (source_label, only_value(&block[last..], variable))
-                && !crate::kernel::ir::any_statement(
+                && !any_statement(
                     &block[..last],
                     &mut |it| matches!(it, Statement::Assign(place, _) if place.op == Op::Variable(variable)),
                 )
@@ -228,11 +225,14 @@ impl Body<'_> {
             }
             body.expr(inner)
         })?;
-        // The code after a `loop` may count on references that only its own `break`s set.
+        // The code after it may count on a variable that is first set inside it, and is zeros until then.
         let Join { is_reached, variable } = self.joins[label];
-        let sets_references =
-            self.deferred.iter().chain(&variable).any(|it| Type::has_pointers(&self.variables[*it].ty));
-        let can_break = !conditions.is_empty() || is_reached && !sets_references;
+        let is_needed = |it: usize| {
+            (variable == Some(it) || self.deferred.contains(&it)) && !self.variables[it].ty.has_zero()
+        };
+        let mut sets_needed =
+            |it: &Statement| matches!(it, Statement::Assign(place, _) if place.root().is_some_and(is_needed));
+        let can_break = is_reached && !any_statement(&block, &mut sets_needed);
         let exit = if can_break { Statement::Break(label) } else { self.abort() };
         block.insert(0, Statement::OnFault(Box::new(exit)));
         self.out.push(Statement::Loop(label, block));

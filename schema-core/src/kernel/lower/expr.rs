@@ -1,6 +1,6 @@
 //! Expressions: each node goes to the file that knows its kind.
 
-use super::{Body, Flow};
+use super::{Body, EMPTY_ARRAY, Flow};
 use crate::kernel::ir::{Expr, Op, Piece, Shape, Statement, Type};
 use crate::kernel::syntax::{self, Expr as Node};
 use crate::reflect::Scalar;
@@ -24,11 +24,11 @@ impl Body<'_> {
             Node::Index(whole, index) => self.index(whole, index),
             Node::Deref(pointer) => {
                 let pointer = self.expr(pointer)?;
-                Ok(if pointer.ty.is_slice() {
-                    Expr::new(pointer.ty.clone(), Op::Same, [pointer])
-                } else {
-                    pointer.deref()
-                })
+                match &pointer.ty {
+                    Type::Pointer(_) => Ok(pointer.deref()),
+                    ty if ty.is_slice() => Ok(Expr::new(ty.clone(), Op::Same, [pointer])),
+                    wrapper => self.refuse_deref(wrapper),
+                }
             }
             _ => self.value(node).map(Expr::into_value),
         }
@@ -66,7 +66,7 @@ impl Body<'_> {
                 Ok(self.address(place, unique))
             }
             Node::Cast(fact, node) => {
-                let (value, ty) = (self.expr(node)?, self.ty(fact));
+                let (value, ty) = (self.expr(node)?, self.ty(fact)?);
                 match (&ty, value.ty.shape()) {
                     (Type::Scalar(to), Some(Shape::Enum(_))) => Ok(value.part(0).plain().cast(*to)),
                     (Type::Scalar(to), _) => Ok(value.cast(*to)),
@@ -78,7 +78,7 @@ impl Body<'_> {
             Node::Binary(fact, operator, left, right) => self.binary(fact, operator, left, right),
             Node::Compare(how, left, right) => {
                 let (left, right) = self.pair(left, right)?;
-                Ok(self.compare(how, left, right))
+                self.compare(how, left, right)
             }
             Node::And(left, right) => self.lazy(left, right, true),
             Node::Or(left, right) => self.lazy(left, right, false),
@@ -108,8 +108,8 @@ impl Body<'_> {
     }
 
     fn array_type(&mut self, fact: usize) -> Flow<Type> {
-        match self.ty(fact) {
-            Type::Array(_, 0) => self.refuse("a device has no arrays of length 0"),
+        match self.ty(fact)? {
+            Type::Array(_, 0) => self.refuse(EMPTY_ARRAY),
             ty => Ok(ty),
         }
     }
@@ -140,7 +140,7 @@ impl Body<'_> {
         fields: &'static [(&str, Node)],
         base: Option<&'static Node>,
     ) -> Flow {
-        let ty = self.ty(fact);
+        let ty = self.ty(fact)?;
         let variant = self.variant(&ty, name)?;
         let record = variant.as_ref().map_or(Some(ty.clone()), |it| it.field.map(|field| ty.part(field)));
         let record = record.unwrap_or_else(Type::unit);

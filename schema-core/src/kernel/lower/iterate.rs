@@ -144,14 +144,14 @@ impl Body<'_> {
         all.moved(len, move |index| index.binary(Binary::Mul, step.clone()))
     }
 
-    fn stable_elements(&mut self, value: Expr, unique: bool) -> (Expr, Expr) {
-        let (start, len) = self.elements(value, unique);
-        (self.stable(start), len)
+    fn stable_elements(&mut self, value: Expr, unique: bool) -> Flow<(Expr, Expr)> {
+        let (start, len) = self.elements(value, unique)?;
+        Ok((self.stable(start), len))
     }
 
-    fn references(&mut self, value: Expr, unique: bool) -> Sequence {
-        let (start, len) = self.stable_elements(value, unique);
-        Sequence::new(len, move |index| offset(start.clone(), index))
+    fn references(&mut self, value: Expr, unique: bool) -> Flow<Sequence> {
+        let (start, len) = self.stable_elements(value, unique)?;
+        Ok(Sequence::new(len, move |index| offset(start.clone(), index)))
     }
 
     fn over(&mut self, value: Expr) -> Flow<Sequence> {
@@ -185,9 +185,9 @@ impl Body<'_> {
             }
             (Type::Pointer(pointer), _) if matches!(pointer.to, Type::Array(..)) => {
                 let unique = pointer.unique;
-                Ok(self.references(value, unique))
+                self.references(value, unique)
             }
-            (_, Some(Shape::Slice)) => Ok(self.references(value, false)),
+            (_, Some(Shape::Slice)) => self.references(value, false),
             _ => self.refuse("a `for` loop of a kernel runs over a range, an array or a slice"),
         }
     }
@@ -201,11 +201,11 @@ impl Body<'_> {
             }
             Iterator::Iter(node, unique) => {
                 let value = self.expr(node)?;
-                self.references(value, *unique)
+                self.references(value, *unique)?
             }
             Iterator::ChunksExact(node, size, unique) => {
                 let value = self.expr(node)?;
-                let ((start, len), size) = (self.stable_elements(value, *unique), self.step(size)?);
+                let ((start, len), size) = (self.stable_elements(value, *unique)?, self.step(size)?);
                 let len = self.stable(len.binary(Binary::Div, size.clone()));
                 Sequence::new(len, move |index| {
                     slice(offset(start.clone(), index.binary(Binary::Mul, size.clone())), size.clone())
@@ -213,7 +213,7 @@ impl Body<'_> {
             }
             Iterator::Windows(node, size) => {
                 let value = self.expr(node)?;
-                let ((start, len), size) = (self.stable_elements(value, false), self.step(size)?);
+                let ((start, len), size) = (self.stable_elements(value, false)?, self.step(size)?);
                 let extra = lesser(size.clone().binary(Binary::Sub, Expr::size(1)), len.clone());
                 let len = self.stable(len.binary(Binary::Sub, extra));
                 Sequence::new(len, move |index| slice(offset(start.clone(), index), size.clone()))

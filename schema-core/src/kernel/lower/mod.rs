@@ -10,6 +10,7 @@ mod control;
 mod expr;
 mod iterate;
 mod operator;
+mod origin;
 mod pattern;
 mod place;
 
@@ -19,10 +20,11 @@ use super::ir::{
 use super::syntax::{Fact, Function};
 use super::{Kernel, Site};
 use crate::{Error, Result};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::thread;
 
 const STACK: usize = 256 << 20;
+const EMPTY_ARRAY: &str = "a device has no arrays of length 0: give it at least one element";
 
 /// Why there is no value.
 enum Stop {
@@ -69,8 +71,11 @@ struct Body<'a> {
     labels: HashMap<usize, usize>,
     /// The declarations of temporaries that may be referred to outside their block.
     lasting: Vec<Statement>,
+    /// Those that a shared reference is taken to. Each has an origin of its own until the function
+    /// ends, which shows where such references go.
+    temporaries: BTreeMap<usize, (Origin, Site)>,
     out: Vec<Statement>,
-    /// Whether it can return references that point nowhere, after a fault.
+    /// Whether it can return an invalid value, after a fault.
     aborts: bool,
 }
 
@@ -102,9 +107,12 @@ fn module(kernel: &Kernel) -> Result<Module> {
         let space = if *parameter == Parameter::Local { Space::Local } else { Space::Global };
         function.ty(index).with_origins(&mut || space.into())
     };
-    let parameters = kernel.parameters.iter().enumerate().map(ty).collect();
-    let site = Site { file: function.source.file, line: 0 };
+    let parameters: Vec<_> = kernel.parameters.iter().enumerate().map(ty).collect();
+    let site = function.source.site;
     let refuse = |Site { file, line }, reason| Error::Kernel { kernel: name, file, line, reason };
+    if parameters.iter().any(|ty| ty.any_pointer(&|it| it.to.is_empty_array())) {
+        return Err(refuse(site, EMPTY_ARRAY.into()));
+    }
     if let Err(Stop::Refused(site, reason)) = lowering.function(&function, parameters, site) {
         return Err(refuse(site, reason));
     }
@@ -135,29 +143,15 @@ impl Function {
 }
 
 impl Lowering {
-    fn root(&self, Origin(mut origin): Origin) -> usize {
-        while self.origins[origin] != origin {
-            origin = self.origins[origin];
-        }
-        origin
-    }
-
-    fn fresh(&mut self, ty: &Type) -> Type {
-        ty.with_origins(&mut || {
-            self.origins.push(self.origins.len());
-            Origin(self.origins.len() - 1)
-        })
-    }
-
     /// Adds a function, and tells whether it aborts.
     fn function(&mut self, function: &Function, parameters: Vec<Type>, caller: Site) -> Flow<bool> {
         let source = function.source;
         let result = self.fresh(&function.ty(parameters.len()));
         let (variables, locals, bounds, deferred, untyped, joins, labels, lasting, out) = Default::default();
-        let site = if source.file.is_empty() { caller } else { Site { file: source.file, ..caller } };
+        let site = if source.site.file.is_empty() { caller } else { source.site };
         #[rustfmt::skip]
         let mut body = Body {
-            shared: self, function, result, site, aborts: false,
+            shared: self, function, result, site, aborts: false, temporaries: BTreeMap::new(),
             variables, locals, bounds, deferred, untyped, joins, labels, lasting, out,
         };
         let count = parameters.len();
@@ -166,6 +160,7 @@ impl Lowering {
             let value = body.expr(&source.body)?;
             body.leave(value)
         })?;
+        body.settle_temporaries(count)?;
         let Body { result, variables, mut lasting, aborts, .. } = body;
         lasting.extend(statements);
         let functions = &mut self.module.functions;
@@ -192,35 +187,13 @@ impl Body<'_> {
     }
 
     /// The type that a fact tells, with references of its own.
-    fn ty(&mut self, fact: usize) -> Type {
-        self.shared.fresh(&self.function.ty(fact))
-    }
-
-    /// Notes that the references in two types point into the same kinds of memory.
-    fn unify(&mut self, a: &Type, b: &Type) -> Flow<()> {
-        match (a, b) {
-            (Type::Pointer(a), Type::Pointer(b)) => {
-                let (first, second) = (self.shared.root(a.origin), self.shared.root(b.origin));
-                let (low, high) = (first.min(second), first.max(second));
-                if low != high && high < Space::ALL.len() {
-                    let names = ["a local variable", "a buffer", "`#[local]` memory", "a constant"];
-                    return self.refuse(format!(
-                        "one reference cannot point to both {} and {}: copy the value instead",
-                        names[low], names[high]
-                    ));
-                }
-                self.shared.origins[high] = low;
-                self.unify(&a.to, &b.to)
-            }
-            (Type::Array(a, m), Type::Array(b, n)) if m == n => self.unify(a, b),
-            (Type::Struct(a), Type::Struct(b)) if a.shape == b.shape => {
-                a.fields.iter().zip(&b.fields).try_for_each(|(a, b)| self.unify(&a.ty, &b.ty))
-            }
-            _ if a == b => Ok(()),
-            _ => self.refuse(
-                "an array becomes a slice only as an argument or under a type's name: write `&array[..]`",
-            ),
+    fn ty(&mut self, fact: usize) -> Flow<Type> {
+        let ty = self.function.ty(fact);
+        if ty.any_pointer(&|it| it.to == Type::cycle()) {
+            return self
+                .refuse("a type cannot refer to itself in a kernel: hold an index into a slice instead");
         }
+        Ok(self.shared.fresh(&ty))
     }
 
     fn new_variable(&mut self, name: &'static str, ty: Type, mutable: bool) -> usize {

@@ -122,12 +122,17 @@ impl Body<'_> {
         }
     }
 
-    pub(super) fn compare(&mut self, how: Compare, left: Expr, right: Expr) -> Expr {
+    pub(super) fn compare(&mut self, how: Compare, left: Expr, right: Expr) -> Flow {
         let (left, right) = (Self::look_through(left).plain(), Self::look_through(right).plain());
+        if !left.ty.is_like(&right.ty) || left.ty.is_slice() {
+            return self.refuse(
+                "a kernel cannot compare slices, or values of two types: compare their elements or fields",
+            );
+        }
         let parts = match &left.ty {
             Type::Scalar(scalar) => {
                 let wide = scalar.widened();
-                return left.cast(wide).compare(how, right.cast(wide));
+                return Ok(left.cast(wide).compare(how, right.cast(wide)));
             }
             other => other.len(),
         };
@@ -143,23 +148,19 @@ impl Body<'_> {
             };
             // An absent variant may hold references that point nowhere.
             let compare = |body: &mut Self| {
-                Ok(body.compare(Compare::Eq, left.clone().part(index), right.clone().part(index)))
+                body.compare(Compare::Eq, left.clone().part(index), right.clone().part(index))
             };
-            let both = self.only_if(equal.clone().and(is_absent.clone().not()), compare);
-            equal = match both {
-                Ok(both) if is_absent.integer() == Some(0) => both,
-                Ok(both) => equal.and(is_absent).or(both),
-                Err(_) => equal,
-            };
+            let both = self.only_if(equal.clone().and(is_absent.clone().not()), compare)?;
+            equal = if is_absent.integer() == Some(0) { both } else { equal.and(is_absent).or(both) };
             if is_absent_possible(&left.ty) {
                 equal = self.stable(equal);
             }
         }
-        if how == Compare::Eq { equal } else { equal.not() }
+        Ok(if how == Compare::Eq { equal } else { equal.not() })
     }
 
     /// `condition && value`.
-    fn only_if(&mut self, condition: Expr, value: impl FnOnce(&mut Self) -> Flow) -> Flow {
+    pub(super) fn only_if(&mut self, condition: Expr, value: impl FnOnce(&mut Self) -> Flow) -> Flow {
         let (mut statements, value) = self.capture(value)?;
         if let (Some(value), true) = (&value, statements.is_empty()) {
             return Ok(condition.and(value.clone().plain()));

@@ -63,7 +63,7 @@ impl Body<'_> {
         value: Option<&'static Node>,
         otherwise: Option<&'static Node>,
     ) -> Flow {
-        let ty = ty.map(|fact| self.ty(fact));
+        let ty = ty.map(|fact| self.ty(fact)).transpose()?;
         let Some(value) = value else {
             let Pattern::Bind(local, ..) = *pattern else {
                 return self.refuse("a `let` with no value can only declare one name");
@@ -126,7 +126,9 @@ impl Body<'_> {
                 let below = self.against(if inclusive { Compare::Le } else { Compare::Lt }, &value, end)?;
                 return Ok(self.against(Compare::Ge, &value, start)?.and(below));
             }
-            Pattern::Named(name, _) | Pattern::Positional(name, ..) if !value.ty.is_slice() => {
+            Pattern::Unit(name) | Pattern::Named(name, _) | Pattern::Positional(name, ..)
+                if !value.ty.is_slice() =>
+            {
                 (name, pattern)
             }
             _ => return self.refuse("a kernel cannot match on a slice: use its `len()`, and index it"),
@@ -137,7 +139,7 @@ impl Body<'_> {
             matches = Self::is_variant(&value, &variant);
             skipped = usize::from(matches!(&value.ty, Type::Struct(it) if it.layout.is_some()));
             value = variant.field.map_or_else(Expr::unit, |field| value.part(field));
-        } else if matches!(value.ty, Type::Scalar(_)) {
+        } else if matches!(pattern, Pattern::Unit(_)) && (value.ty.shape().is_none() || value.ty.len() > 0) {
             return self
                 .refuse(format!("`{name}` is taken for a variant: give a constant a name in capitals"));
         }
@@ -152,8 +154,10 @@ impl Body<'_> {
             }
             _ => Vec::new(),
         };
+        // An absent variant may hold references that point nowhere.
         for (index, pattern) in parts {
-            matches = matches.and(self.walk(pattern, value.clone().part(index), mode, bindings)?);
+            matches =
+                self.only_if(matches, |body| body.walk(pattern, value.clone().part(index), mode, bindings))?;
         }
         Ok(matches)
     }
@@ -169,6 +173,6 @@ impl Body<'_> {
             Some(Pattern::Constant(fact)) => self.constant(*fact)?,
             _ => return Ok(Expr::truth(true)),
         };
-        Ok(self.compare(how, value.clone(), bound))
+        self.compare(how, value.clone(), bound)
     }
 }

@@ -79,57 +79,72 @@ impl Body<'_> {
             self.lasting.push(Statement::Let(variable, Expr::zero(place.ty.clone())));
             self.out.push(Statement::Assign(self.read(variable), place.plain()));
             place = self.read(variable);
+            if !unique {
+                self.temporaries.insert(variable, (self.shared.new_origin(), self.site));
+            }
         }
         if let Some(variable) = place.root().filter(|_| unique) {
             self.variables[variable].mutable = true;
         }
-        let ty = place.ty.clone().pointer(place.origin(), unique);
+        // A reborrow keeps its type: what a `&mut` points to may change as soon as the reborrow ends.
         if place.op == Op::Deref {
-            Expr { ty, ..place.operands.remove(0) }
-        } else {
-            Expr::new(ty, Op::Address, [place])
+            return place.operands.remove(0);
         }
+        Expr::new(place.ty.clone().pointer(self.origin(&place), unique), Op::Address, [place])
     }
 
     /// The start and the length of a slice or an array, behind any references.
-    pub(super) fn elements(&mut self, value: Expr, unique: bool) -> (Expr, Expr) {
+    pub(super) fn elements(&mut self, value: Expr, unique: bool) -> Flow<(Expr, Expr)> {
         let value = Self::look_through(value);
         if let Type::Array(_, len) = value.ty {
             let array = self.address(value, unique).deref();
             let start = self.address(element(array, Expr::size(0)), unique);
-            return (start, Expr::size(len));
+            return Ok((start, Expr::size(len)));
+        }
+        if !value.ty.is_slice() {
+            return self.refuse_elements(&value.ty);
         }
         let slice = self.stable(value.plain());
-        (slice.clone().part(0).plain(), slice.part(1).plain())
+        Ok((slice.clone().part(0).plain(), slice.part(1).plain()))
+    }
+
+    fn refuse_elements<T>(&self, ty: &Type) -> Flow<T> {
+        self.refuse(format!(
+            "`{}` is not a slice or an array, and a kernel cannot use its `Deref` or its iterators: \
+            get the elements from a field or a `#[device]` method",
+            ty.name()
+        ))
     }
 
     /// Adds or follows references, and turns an array into a slice, as a call does for `target`.
-    pub(super) fn adapt(&mut self, mut value: Expr, target: &Type) -> Expr {
+    fn adapt(&mut self, mut value: Expr, target: &Type) -> Flow {
         if target.is_slice() {
             if value.ty.is_slice() {
-                return value.plain();
+                return Ok(value.plain());
             }
-            let (start, len) = self.elements(value, matches!(target.part(0), Type::Pointer(it) if it.unique));
-            return slice(start, len);
+            let (start, len) =
+                self.elements(value, matches!(target.part(0), Type::Pointer(it) if it.unique))?;
+            return Ok(slice(start, len));
         }
         while depth(&value.ty) > depth(target) {
             value = value.deref();
         }
-        match (target, &value.op) {
+        Ok(match (target, &value.op) {
             (Type::Pointer(pointer), _) if depth(&value.ty) < depth(target) => {
                 self.address(value, pointer.unique)
             }
             (Type::Struct(it), Op::Make(_)) if it.name == "Tuple" && target.has_pointers() => {
                 let parts = value.operands.into_iter().zip(&it.fields);
-                let parts: Vec<_> = parts.map(|(part, field)| self.adapt(part, &field.ty)).collect();
+                let parts: Vec<_> =
+                    parts.map(|(part, field)| self.adapt(part, &field.ty)).collect::<Flow<_>>()?;
                 Expr::make(Type::tuple(parts.iter().map(|it| it.ty.clone())), parts)
             }
             _ => value,
-        }
+        })
     }
 
     pub(super) fn coerce(&mut self, value: Expr, target: &Type) -> Flow {
-        let value = self.adapt(value, target);
+        let value = self.adapt(value, target)?;
         self.unify(&value.ty, target)?;
         Ok(value.plain())
     }
@@ -144,17 +159,17 @@ impl Body<'_> {
         if let Node::Range(start, end, inclusive) = *index {
             let mut bounds = self
                 .in_order(2, |body, side| [start, end][side].map_or(Ok(Expr::size(0)), |it| body.expr(it)))?;
-            return Ok(self.sub_slice(
+            return self.sub_slice(
                 whole,
                 bounds.remove(0),
                 bounds.pop().filter(|_| end.is_some()),
                 inclusive,
-            ));
+            );
         }
         let index = self.expr(index)?;
         let index = self.stable(index.plain());
         if let Some(&Shape::Range { inclusive }) = index.ty.shape() {
-            return Ok(self.sub_slice(whole, index.clone().part(0), Some(index.part(1)), inclusive));
+            return self.sub_slice(whole, index.clone().part(0), Some(index.part(1)), inclusive);
         }
         let (whole, index, is_inside) = match whole.ty {
             Type::Array(_, len) if self.is_below(&index, len) => return Ok(element(whole, index)),
@@ -162,10 +177,10 @@ impl Body<'_> {
             _ if whole.ty.is_slice() => {
                 (whole.clone().part(0), index.clone(), index.compare(Compare::Lt, whole.part(1)))
             }
+            _ if whole.ty.shape() != Some(&Shape::Shaped) => return self.refuse_elements(&whole.ty),
             _ => {
-                let Type::Array(_, rank) = index.ty else { unreachable!("only a shaped array is left") };
                 let (mut position, mut is_inside) = (Expr::size(0), Expr::truth(true));
-                for axis in 0..rank {
+                for axis in 0..index.ty.len() {
                     let (index, len) = (index.clone().part(axis), whole.clone().part(1).part(axis));
                     is_inside = is_inside.and(index.clone().compare(Compare::Lt, len.clone()));
                     position = if axis == 0 {
@@ -181,10 +196,10 @@ impl Body<'_> {
         Ok(element(whole, guard(ok, index)))
     }
 
-    fn sub_slice(&mut self, whole: Expr, from: Expr, to: Option<Expr>, inclusive: bool) -> Expr {
+    fn sub_slice(&mut self, whole: Expr, from: Expr, to: Option<Expr>, inclusive: bool) -> Flow {
         let can_write = whole.origin() != Space::Constant.into()
             && whole.root().is_none_or(|it| self.variables[it].mutable);
-        let (start, len) = self.elements(whole, can_write);
+        let (start, len) = self.elements(whole, can_write)?;
         let (from, mut to) =
             (self.stable(from.plain()), to.map_or(len.clone(), |to| self.stable(to.plain())));
         let fits = to.clone().compare(if inclusive { Compare::Lt } else { Compare::Le }, len);
@@ -198,7 +213,7 @@ impl Body<'_> {
             len.clone().compare(Compare::Ne, Expr::size(0)).select(from, Expr::size(0))
         };
         let slice = slice(offset(start, from), len);
-        Expr::new(slice.ty.clone(), Op::Same, [slice])
+        Ok(Expr::new(slice.ty.clone(), Op::Same, [slice]))
     }
 
     pub(super) fn assign(&mut self, target: &'static Node, value: Expr) -> Flow<()> {

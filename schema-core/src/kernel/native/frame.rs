@@ -6,14 +6,12 @@ use crate::kernel::argument::{Bound, Plain, Use, View};
 use crate::kernel::fault::Outcome;
 use crate::kernel::launch::Launch;
 use crate::schema::cursor::Cursor;
-use std::mem::transmute_copy;
 use std::ops::Range;
 use std::ptr;
 
 /// A launch whose arguments are ready on the host.
 ///
-/// Each `unsafe fn` here needs the index of an argument of the kind and type that it gives, and
-/// its result must not outlive the launch.
+/// Each `unsafe fn` here needs the index of an argument of the kind and type that it gives.
 pub struct Frame<'a> {
     pub(super) launch: &'a Launch<'a>,
     /// The start of each argument's buffer.
@@ -25,14 +23,19 @@ unsafe impl Sync for Frame<'_> {}
 
 /// A parameter that is neither a reference nor `#[each]`. `K` tells a value from a view.
 pub trait Received<K> {
+    /// The same type, with a lifetime that ends with the launch whatever the parameter claims.
+    type Lent<'a>;
+
     /// # Safety
     /// See [`Frame`].
-    unsafe fn receive(frame: &Frame<'_>, index: usize) -> Self;
+    unsafe fn receive<'a>(frame: &Frame<'a>, index: usize) -> Self::Lent<'a>;
 }
 
 impl<T: Plain> Received<()> for T {
+    type Lent<'a> = T;
+
     #[inline]
-    unsafe fn receive(frame: &Frame<'_>, index: usize) -> T {
+    unsafe fn receive<'a>(frame: &Frame<'a>, index: usize) -> Self::Lent<'a> {
         let Bound::Value(start, ..) = frame.launch.arguments()[index].0 else {
             unreachable!("it is a value")
         };
@@ -42,8 +45,10 @@ impl<T: Plain> Received<()> for T {
 }
 
 impl<V: View> Received<V> for V {
+    type Lent<'a> = <V::Schema as Schema>::Ref<'a>;
+
     #[inline]
-    unsafe fn receive(frame: &Frame<'_>, index: usize) -> V {
+    unsafe fn receive<'a>(frame: &Frame<'a>, index: usize) -> Self::Lent<'a> {
         let Bound::View(region) = &frame.launch.arguments()[index].0 else { unreachable!("it is a view") };
         let cursor = Cursor {
             storage: region.storage,
@@ -51,8 +56,8 @@ impl<V: View> Received<V> for V {
             base: 0,
             host: frame.starts[index],
         };
-        // SAFETY: the whole buffer is borrowed and ready, and `View` promises that the types are one.
-        unsafe { transmute_copy(&V::Schema::__view(cursor)) }
+        // SAFETY: the whole buffer is borrowed and ready.
+        unsafe { V::Schema::__view(cursor) }
     }
 }
 
@@ -101,7 +106,7 @@ impl<'a> Frame<'a> {
 
     /// A value or a view.
     #[inline]
-    pub unsafe fn passed<P: Received<K>, K>(&self, index: usize) -> P {
+    pub unsafe fn passed<P: Received<K>, K>(&self, index: usize) -> P::Lent<'a> {
         // SAFETY: the caller's promise.
         unsafe { P::receive(self, index) }
     }
@@ -120,7 +125,7 @@ impl<'a> Frame<'a> {
 
     /// An array of elements, or of cells.
     #[inline]
-    pub unsafe fn slice<'b, T>(&self, index: usize) -> &'b [T] {
+    pub unsafe fn slice<T>(&self, index: usize) -> &'a [T] {
         let (start, len, _) = self.array(index);
         // SAFETY: the caller's promise, and a cell has the layout of what it holds.
         unsafe { std::slice::from_raw_parts(start, len) }
@@ -128,7 +133,7 @@ impl<'a> Frame<'a> {
 
     /// An element or a cell, or a fixed array of cells.
     #[inline]
-    pub unsafe fn reference<'b, T>(&self, index: usize) -> &'b T {
+    pub unsafe fn reference<T>(&self, index: usize) -> &'a T {
         // SAFETY: the caller's promise, and the launch has checked the length.
         unsafe { &*self.array::<u8>(index).0.cast() }
     }

@@ -39,7 +39,7 @@ pub(crate) fn run(accelerator: &dyn Accelerator, launch: &Launch<'_>) -> Result<
     }
     accelerator.counters().launched();
     if let Err(Fault { reason, site }) = share(launch, &Frame::new(launch, &starts)) {
-        let error = site.copied().unwrap_or(Site { file: "", line: 0 }).fault(launch.module().name, reason);
+        let error = site.copied().unwrap_or(Site::NONE).fault(launch.module().name, reason);
         launch.outputs().for_each(|region| region.storage.spoil(region.bytes(), &error));
         return Err(error);
     }

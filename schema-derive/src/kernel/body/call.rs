@@ -4,8 +4,8 @@ use super::expr::{bare, last_name};
 use super::index::Access;
 use super::{Code, Place, Translator, first_span};
 use crate::kernel::twin;
-use proc_macro2::Span;
-use quote::{quote, quote_spanned};
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
 use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Ident, PathArguments, PathSegment, parse_quote};
 
 const PRIMITIVES: [&str; 15] = [
@@ -31,11 +31,32 @@ pub(super) fn is_capitalised(name: &str) -> bool {
     name.starts_with(char::is_uppercase)
 }
 
+/// The name of the type or the module before a function's own.
+fn owner(function: &ExprPath) -> String {
+    function.path.segments.iter().rev().nth(1).map(|it| it.ident.to_string()).unwrap_or_default()
+}
+
+/// Whether it is named as one of the free functions of `std` that kernels have.
+fn is_standard(function: &ExprPath) -> bool {
+    matches!(
+        (&*owner(function), &*last_name(&function.path)),
+        ("mem", "swap" | "replace") | ("cmp", "min" | "max")
+    )
+}
+
+/// An error unless it is indeed that function, whose twin the kernel is about to call.
+fn assert_standard(function: &ExprPath) -> TokenStream {
+    let (owner, name) =
+        (format_ident!("{}", owner(function)), format_ident!("{}", last_name(&function.path)));
+    let mut given = function.clone();
+    given.path.segments.iter_mut().for_each(|it| it.arguments = PathArguments::None);
+    quote!(const _: () = { let mut __standard = ::core::#owner::#name::<::core::primitive::u8>; __standard = #given; };)
+}
+
 /// The path of the twin. Names tell a type from a module, as Rust's conventions have it.
 fn twin_path(function: &ExprPath) -> ExprPath {
-    let mut path = function.clone();
+    let (mut path, owner) = (function.clone(), owner(function));
     let segments = &mut path.path.segments;
-    let owner = segments.iter().rev().nth(1).map(|it| it.ident.to_string()).unwrap_or_default();
     let Some(PathSegment { ident, arguments }) = segments.pop().map(|it| it.into_value()) else {
         return path;
     };
@@ -43,7 +64,7 @@ fn twin_path(function: &ExprPath) -> ExprPath {
         segments.push(PathSegment { ident: twin::name(&ident), arguments });
         return path;
     }
-    if matches!((&*owner, &*ident.to_string()), ("mem", "swap" | "replace") | ("cmp", "min" | "max")) {
+    if is_standard(function) {
         path = parse_quote!(__k::functions);
     }
     let twin = PathSegment { ident: Ident::new("marked_device", ident.span()), arguments };
@@ -57,7 +78,7 @@ impl Translator<'_> {
             return self.refuse(&call.func, "a kernel calls functions by name");
         };
         let (name, at) = (last_name(&function.path), first_span(&function.path.segments.last()));
-        if matches!(&*name, "size_of" | "align_of") {
+        if matches!(&*name, "size_of" | "align_of") && call.args.is_empty() {
             return self.constant(call);
         }
         if is_capitalised(&name) {
@@ -80,6 +101,7 @@ impl Translator<'_> {
             return self
                 .refuse(function, "name the type in a kernel, as in `f32::default()`, or write the value");
         }
+        self.items.extend(is_standard(function).then(|| assert_standard(function)));
         let (twin, arguments) = (twin_path(function), self.all(&call.args, Access::Read));
         self.called(
             at,
@@ -139,7 +161,7 @@ impl Translator<'_> {
             &call.receiver,
             if is_sub_slice && WRITERS.contains(&&*name) { Access::Write } else { Access::Unknown },
         );
-        let is_expect = name == "expect" && matches!(call.args.first(), Some(Expr::Lit(_)));
+        let is_expect = name == "expect" && super::macros::text(call.args.first()).is_some();
         let twin = twin::name(&if is_expect { Ident::new("unwrap", at) } else { call.method.clone() });
         let (arguments, turbofish) =
             (self.all(call.args.iter().filter(|_| !is_expect), Access::Read), &call.turbofish);

@@ -8,7 +8,7 @@ use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::{Expr, ExprLit, Lit, LitStr, Macro, Pat, Token, parse_quote};
 
-fn text(expr: Option<&Expr>) -> Option<&LitStr> {
+pub(super) fn text(expr: Option<&Expr>) -> Option<&LitStr> {
     if let Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) = super::expr::bare(expr?) {
         Some(text)
     } else {

@@ -12,12 +12,13 @@ use super::{device, twin};
 use crate::errors::Errors;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
+use std::mem::{replace, take};
 use syn::ext::IdentExt;
 use syn::{Block, FnArg, Ident, Item, Lifetime, Signature, Stmt, Type};
 
 /// The parts of the functions that run and describe a body.
 pub(super) struct Translation {
-    /// Imports and items, which both need.
+    /// The imports that both need.
     pub(super) prelude: TokenStream,
     pub(super) native: TokenStream,
     pub(super) describe: TokenStream,
@@ -97,6 +98,7 @@ struct Translator<'a> {
     label_count: usize,
     /// The statement that reads each fact off its probe.
     facts: Vec<TokenStream>,
+    /// The items of the current block.
     items: TokenStream,
     /// Variables of the native copy that hold indices.
     temporaries: Vec<Ident>,
@@ -128,39 +130,43 @@ pub(super) fn translate(
         items,
         temporaries,
     };
-    let (declarations, patterns) = this.parameters(signature);
+    let Parameters { types, declarations, patterns, result } = this.parameters(signature);
     let body = match intrinsic {
         Some(it) => Code {
             native: block.to_token_stream(),
             probe: quote!(loop {}),
             tree: quote!(__E::Intrinsic(__k::Intrinsic::#it)),
         },
-        None => this.block(block),
+        None => this.statements(block, false),
     };
-    let (Code { native, probe, tree }, result) = (body, twin::result(signature));
+    let Code { native, probe, tree } = body;
     let (native, core, name) =
         (this.exit(&quote!(__k::Ok(#native))), settings.core(), signature.ident.unraw().to_string());
     let file = if settings.built_in { String::new() } else { signature.ident.span().unwrap().file() };
+    let line = this.line(signature.ident.span()).unwrap_or(0);
     let Translator { locals, facts, items, temporaries, .. } = this;
     let (locals, probes) = (locals.iter().map(Ident::to_string), (0..facts.len()).map(probe_name));
     Translation {
         prelude: quote! {
             use #core::{self as __k, Expr as __E, Pattern as __P, library::*};
             const __FILE: &::core::primitive::str = #file;
-            #items
         },
-        native: quote!(#(let mut #temporaries;)* #native),
+        native: quote!({ #items #(let mut #temporaries;)* #native }),
         describe: quote! {
             const __SOURCE: __k::Source =
-                __k::Source { name: #name, file: __FILE, locals: &[#(#locals),*], parameters: &[#(#patterns),*], body: #tree };
+                __k::Source { name: #name, site: __k::Site { file: __FILE, line: #line }, locals: &[#(#locals),*], parameters: &[#(#patterns),*], body: #tree };
             #(let #probes = __k::probe();)*
-            let _ = || -> #result {
-                loop {}
-                #declarations
-                #probe
-            };
             let mut __facts = <__k::Facts as ::core::default::Default>::default();
-            #(#facts)*
+            let _ = || { loop {} #types };
+            {
+                #items
+                __k::returns(#result, || {
+                    loop {}
+                    #declarations
+                    #probe
+                });
+                #(#facts)*
+            }
             __k::Function { source: &__SOURCE, facts: __facts.0 }
         },
     }
@@ -170,17 +176,27 @@ fn probe_name(index: usize) -> Ident {
     format_ident!("__probe{index}")
 }
 
+/// A signature, as the probed copy and the tree need it.
+struct Parameters {
+    /// Ties each type to its probe. It stays out of the reach of the body's items.
+    types: TokenStream,
+    declarations: TokenStream,
+    patterns: Vec<TokenStream>,
+    /// The probe of the result.
+    result: Ident,
+}
+
 impl Translator<'_> {
-    /// The probed copy's declarations of the parameters, and their patterns.
-    fn parameters(&mut self, signature: &Signature) -> (TokenStream, Vec<TokenStream>) {
+    fn parameters(&mut self, signature: &Signature) -> Parameters {
         let types = signature.inputs.iter().map(|input| match input {
             FnArg::Receiver(it) => &*it.ty,
             FnArg::Typed(it) => &*it.ty,
         });
         let probes: Vec<_> = types.clone().map(|ty| self.type_fact(ty.to_token_stream()).1).collect();
-        let (result, mut patterns) = (twin::result(signature), Vec::new());
-        let (_, probe) = self.type_fact(&result);
-        let mut declarations = quote!(let _: #result = __k::any(#probe););
+        let (returned, mut patterns) = (twin::result(signature), Vec::new());
+        let (_, result) = self.type_fact(&returned);
+        let (mut tied, mut declarations) =
+            (quote!(let _: #returned = __k::any(#result);), TokenStream::new());
         for ((input, ty), probe) in signature.inputs.iter().zip(types).zip(probes) {
             if let Type::ImplTrait(_) = ty {
                 self.errors.at(ty, "name the type in a kernel: write a type parameter");
@@ -197,10 +213,11 @@ impl Translator<'_> {
                     (quote!(mut __self), quote!(__P::Bind(#local, __k::Binding::#how, &__P::Wild)))
                 }
             };
-            declarations.extend(quote!(let #pattern: #ty = __k::any(#probe);));
+            tied.extend(quote!(let _: #ty = __k::any(#probe);));
+            declarations.extend(quote!(let #pattern = __k::any(#probe);));
             patterns.push(tree);
         }
-        (declarations, patterns)
+        Parameters { types: tied, declarations, patterns, result }
     }
 
     /// Reports a mistake, and stands in for the expression.
@@ -303,7 +320,22 @@ impl Translator<'_> {
         self.line(at).map_or(tree.clone(), |line| quote!(__E::At(#line, &#tree)))
     }
 
+    /// A block inside the body. Its items are repeated around its facts, which so see the same names.
     fn block(&mut self, block: &Block) -> Code {
+        if !block.stmts.iter().any(|it| matches!(it, Stmt::Item(_))) {
+            return self.statements(block, true);
+        }
+        let (outer, first_fact) = (take(&mut self.items), self.facts.len());
+        let code = self.statements(block, true);
+        let items = replace(&mut self.items, outer);
+        let facts: TokenStream = self.facts[first_fact..].iter_mut().map(take).collect();
+        if let Some(first) = self.facts.get_mut(first_fact) {
+            *first = quote!({ #items #facts });
+        }
+        Code::around([&code], quote!(#code), |[code]| quote!({ #items #code }))
+    }
+
+    fn statements(&mut self, block: &Block, is_inner: bool) -> Code {
         self.scoped(|this| {
             let (mut all, mut value) = (Code::default(), Code::unit().tree);
             for (index, statement) in block.stmts.iter().enumerate() {
@@ -313,7 +345,7 @@ impl Translator<'_> {
                     Stmt::Expr(expr, semicolon) => (this.expr(expr), semicolon.is_some()),
                     Stmt::Macro(it) => (this.macro_call(&it.mac), it.semi_token.is_some()),
                     Stmt::Item(item) => {
-                        this.item(item);
+                        this.item(item, is_inner);
                         continue;
                     }
                 };
@@ -331,13 +363,17 @@ impl Translator<'_> {
         })
     }
 
-    /// Moves an item to the top, where the facts can see it too.
-    fn item(&mut self, item: &Item) {
+    /// Sets an item aside, for the facts to see it too.
+    fn item(&mut self, item: &Item, is_inner: bool) {
         let attributes = match item {
             Item::Const(_) | Item::Static(_) | Item::Use(_) | Item::Type(_) => {
                 return item.to_tokens(&mut self.items);
             }
             Item::Fn(it) => &it.attrs,
+            // The facts would get a type of their own.
+            Item::Struct(_) | Item::Enum(_) | Item::Impl(_) if is_inner => {
+                return self.errors.at(item, "move this item out of its block, to the top of the function");
+            }
             Item::Struct(it) => &it.attrs,
             Item::Enum(it) => &it.attrs,
             Item::Impl(it) => &it.attrs,

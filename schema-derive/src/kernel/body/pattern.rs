@@ -108,7 +108,7 @@ impl Translator<'_> {
     fn path_pattern(&mut self, path: &syn::ExprPath) -> TokenStream {
         let name = last_name(&path.path);
         if name.chars().any(char::is_lowercase) {
-            quote!(__P::Named(#name, &[]))
+            quote!(__P::Unit(#name))
         } else {
             self.bound(&Expr::Path(path.clone()))
         }

@@ -104,7 +104,7 @@ fn check_offsets(Piece { offset, items, group }: Piece, most: usize) -> Result<(
     let width = group.map_or(1, |group| group[0]);
     let is_fine = |axis: usize| {
         offset[axis] + items[axis] <= most
-            || axis == 0 && offset[0] + width <= most && items[0] / width <= most
+            || axis == 0 && offset[0].saturating_add(width) <= most && items[0] / width <= most
     };
     (0..3).find(|&axis| !is_fine(axis)).map_or(Ok(()), |axis| {
         Err(format!(
@@ -213,6 +213,7 @@ mod tests {
     fn what_would_overflow_a_narrow_offset_is_refused() {
         let refusal = |grid| plan(&grid, &limits(false), &gpu()).err().unwrap_or_default();
         assert!(refusal(Grid::new(8).offset(1 << 31)).contains("wrong ids"));
+        assert!(refusal(Grid::new(1).group(64).offset(usize::MAX - 1)).contains("wrong ids"));
         assert!(refusal(Grid::new(1 << 32).group(1)).contains("wrong ids"));
         assert!(refusal(Grid::new([1, 1 << 32])).contains("wrong ids"));
         assert!(refusal(Grid::new((1 << 32) + 15)).contains("round_up"));

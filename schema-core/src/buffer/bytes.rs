@@ -3,7 +3,7 @@
 use super::Buffer;
 use crate::reflect::{Description, Layout, Role};
 use crate::storage::{Intent, vec_for};
-use crate::types::bytes::{export, sanitize_run};
+use crate::types::bytes::export;
 use crate::{Accelerator, BoundSchema, Error, Result, Schema};
 
 impl<S: Schema> Buffer<S> {
@@ -46,7 +46,7 @@ impl<S: Schema> Buffer<S> {
             unsafe {
                 buffer.storage.store_with(leaf.bytes(), leaf.ty.size, &|piece, to| {
                     to.copy_from_nonoverlapping(from[piece.clone()].as_ptr(), piece.len());
-                    sanitize_run(leaf, piece, to).map_err(|bad| invalid(bad.describe(&leaf.path)))
+                    leaf.sanitize(piece, to).map_err(|bad| invalid(bad.describe(&leaf.path)))
                 })?;
             }
         }

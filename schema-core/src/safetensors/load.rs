@@ -8,7 +8,6 @@ use crate::Result;
 use crate::backend::{AlignedBytes, HostMemory};
 use crate::reflect::{Leaf, Scalar};
 use crate::storage::{Storage, parallel};
-use crate::types::bytes::sanitize_run;
 use std::ops::Range;
 
 /// About this many bytes are decoded at a time, so that they stay in cache.
@@ -195,7 +194,8 @@ impl<'a> Load<'a> {
                     }
                 }
             }
-            sanitize_run(self.leaf, bytes, to)
+            self.leaf
+                .sanitize(bytes, to)
                 .map_err(|bad| self.tensor.error(format!("is invalid: {}", bad.describe(&self.leaf.path))))
         }
     }

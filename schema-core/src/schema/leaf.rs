@@ -2,6 +2,7 @@
 
 use super::description::{Form, Role};
 use super::layout::Layout;
+use crate::types::bytes::{BadTag, sanitize, sanitize_array};
 use crate::types::{Scalar, Type};
 use std::fmt;
 use std::ops::Range;
@@ -36,6 +37,24 @@ impl Leaf {
     /// Its place in the buffer.
     pub fn bytes(&self) -> Range<usize> {
         self.offset..self.offset + self.size()
+    }
+
+    /// Makes some of its elements valid Rust values, or finds the first that cannot be one. `bytes`
+    /// count from its start, and `at` is where they are.
+    ///
+    /// # Safety
+    /// They are whole, aligned elements with initialised fields, and writable if a `bool` is over 1.
+    pub(crate) unsafe fn sanitize(&self, bytes: Range<usize>, at: *mut u8) -> Result<(), BadTag> {
+        let (start, indices) =
+            (at.wrapping_sub(bytes.start), bytes.start / self.ty.size..bytes.end / self.ty.size);
+        // SAFETY: the caller's promise. Only these elements are reached from `start`.
+        unsafe {
+            match self.shape[..] {
+                _ if !self.ty.constrained || indices.is_empty() => Ok(()),
+                [] => sanitize(self.ty, start),
+                _ => sanitize_array(self.ty, start, indices),
+            }
+        }
     }
 }
 

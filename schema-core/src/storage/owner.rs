@@ -4,7 +4,6 @@ use super::states::States;
 use super::{Bytes, overlap, parallel};
 use crate::backend::{Command, Token};
 use crate::reflect::Layout;
-use crate::types::bytes;
 use crate::{Accelerator, Error, Result};
 use std::sync::Arc;
 
@@ -102,18 +101,11 @@ impl Owner {
     /// `host` is the start of the buffer, and `bytes` hold what a device left there.
     pub(super) unsafe fn sanitize(&self, host: *mut u8, bytes: &Bytes) -> Result<()> {
         let mut first = Ok(());
-        for leaf in self.layout.leaves().iter().filter(|leaf| leaf.ty.constrained) {
-            let index = |byte: usize| (byte.saturating_sub(leaf.offset) / leaf.ty.size).min(leaf.count());
-            let indices = index(bytes.start)..index(bytes.end);
+        for leaf in self.layout.leaves() {
+            let inside = |byte: usize| byte.saturating_sub(leaf.offset).min(leaf.size());
+            let (start, end) = (inside(bytes.start), inside(bytes.end));
             // SAFETY: the caller's promise; these elements are inside `bytes`.
-            let outcome = unsafe {
-                let start = host.add(leaf.offset);
-                match (indices.is_empty(), leaf.shape.is_empty()) {
-                    (true, _) => Ok(()),
-                    (false, true) => bytes::sanitize(leaf.ty, start),
-                    (false, false) => bytes::sanitize_array(leaf.ty, start, indices),
-                }
-            };
+            let outcome = unsafe { leaf.sanitize(start..end, host.add(leaf.offset + start)) };
             let place = || format!("{}.{}", self.layout.description(), leaf.path);
             first = first.and_then(|()| outcome.map_err(|bad| bad.into_error(&place())));
         }

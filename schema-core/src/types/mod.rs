@@ -4,7 +4,6 @@ pub(crate) mod bytes;
 mod element;
 mod name;
 mod scalar;
-mod screen;
 pub mod vector;
 
 pub use element::{Element, Integer, Record, constant};

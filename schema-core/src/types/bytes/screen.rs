@@ -1,21 +1,9 @@
 //! Checks many values at once, one field at a time, so that each loop is tight. It only reads.
 
-use super::{Kind, Type, Variant};
-
-/// Values of one type: where the first is, the bytes from each to the next, and how many.
-#[derive(Clone, Copy)]
-pub(super) struct Run {
-    pub(super) start: *const u8,
-    pub(super) stride: usize,
-    pub(super) count: usize,
-}
+use super::Run;
+use crate::types::{Kind, Type, Variant};
 
 impl Run {
-    /// The part of each value that lies at `offset`.
-    pub(super) fn at(self, offset: usize) -> Self {
-        Self { start: self.start.wrapping_add(offset), ..self }
-    }
-
     /// # Safety
     /// Each value is an initialised, aligned `T`.
     unsafe fn largest<T: Copy + Default + Ord + Into<u64>>(self) -> u64 {

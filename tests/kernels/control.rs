@@ -192,3 +192,19 @@ fn operands_are_evaluated_from_left_to_right() {
     }
     agree!(f: u32 => [u32; 6], 0..4);
 }
+
+#[test]
+fn an_index_can_write_to_what_it_indexes() {
+    #[device]
+    fn pop(stack: &mut [usize; 4]) -> usize {
+        stack[0] -= 1;
+        stack[0]
+    }
+    #[device]
+    fn f(top: u32) -> [u32; 3] {
+        let mut stack = [top as usize, 10, 20, 30];
+        stack[pop(&mut stack)] += 5;
+        [stack[pop(&mut stack) % 4] as u32, stack[1] as u32, stack[2] as u32]
+    }
+    agree!(f: u32 => [u32; 3], [2, 3, 4]);
+}

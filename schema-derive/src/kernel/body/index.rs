@@ -2,9 +2,9 @@
 
 use super::expr::bare;
 use super::{Code, Translator};
-use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
-use syn::{Expr, ExprIndex};
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::{Expr, ExprIndex, Ident};
 
 /// How a place is used.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,15 +27,27 @@ impl Access {
     }
 }
 
+fn mentions(tokens: TokenStream, name: &Ident) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(it) => it == *name,
+        TokenTree::Group(it) => mentions(it.stream(), name),
+        _ => false,
+    })
+}
+
 impl Translator<'_> {
     pub(super) fn index(&mut self, node: &ExprIndex, access: Access) -> Code {
-        if access == Access::Unknown && self.is_plain_place(&Expr::Index(node.clone())) {
-            return self.checked_place(&Expr::Index(node.clone())).0;
+        let place = Expr::Index(node.clone());
+        // Rust lets an index write to the array that it indexes, which a method's receiver would forbid.
+        let needs_own_indexing =
+            |root| access == Access::Unknown || mentions(node.index.to_token_stream(), root);
+        if self.plain_root(&place).is_some_and(needs_own_indexing) {
+            return self.checked_place(&place).0;
         }
         let access = if access == Access::Unknown { Access::Read } else { access.within_place() };
         let (whole, index, at) =
             (self.place(&node.expr, access), self.expr(&node.index), node.bracket_token.span.open());
-        let method = syn::Ident::new(if access == Access::Write { "__at_mut" } else { "__at" }, at);
+        let method = Ident::new(if access == Access::Write { "__at_mut" } else { "__at" }, at);
         let (native, position) = (&whole.native, &index.native);
         let element = self.attempt(&quote_spanned!(at=> #native.#method(#position)), at);
         Code { native: quote!((*#element)), ..self.indexed(node, &whole, &index) }
@@ -46,16 +58,16 @@ impl Translator<'_> {
         Code::around([whole, index], tree, |[whole, index]| quote!(#whole[#index]))
     }
 
-    /// Whether it is a local with fields and single elements taken from it.
-    fn is_plain_place(&self, expr: &Expr) -> bool {
+    /// The local, if this is one with fields and single elements taken from it.
+    fn plain_root<'e>(&self, expr: &'e Expr) -> Option<&'e Ident> {
         match bare(expr) {
-            Expr::Path(it) => self.local(&it.path).is_some(),
-            Expr::Field(it) => self.is_plain_place(&it.base),
-            Expr::Unary(it) => matches!(it.op, syn::UnOp::Deref(_)) && self.is_plain_place(&it.expr),
-            Expr::Index(it) => {
-                !matches!(bare(&it.index), Expr::Range(_) | Expr::Array(_)) && self.is_plain_place(&it.expr)
+            Expr::Path(it) => self.local(&it.path).and(it.path.get_ident()),
+            Expr::Field(it) => self.plain_root(&it.base),
+            Expr::Unary(it) if matches!(it.op, syn::UnOp::Deref(_)) => self.plain_root(&it.expr),
+            Expr::Index(it) if !matches!(bare(&it.index), Expr::Range(_) | Expr::Array(_)) => {
+                self.plain_root(&it.expr)
             }
-            _ => false,
+            _ => None,
         }
     }
 
@@ -85,8 +97,9 @@ impl Translator<'_> {
             Expr::Index(it) => {
                 let ((whole, again), mut index) = (self.checked_place(&it.expr), self.expr(&it.index));
                 let (kept, position) = (format_ident!("__index{}", self.temporaries.len()), &index.native);
-                let checked = self.attempt(&quote!(#again.__check(#position)), it.bracket_token.span.open());
-                index.native = quote!({ #kept = #checked; ::core::clone::Clone::clone(&#kept) });
+                let checked = self.attempt(&quote!(#again.__check(#kept)), it.bracket_token.span.open());
+                index.native =
+                    quote!({ #kept = #position; #kept = #checked; ::core::clone::Clone::clone(&#kept) });
                 self.temporaries.push(kept.clone());
                 (self.indexed(it, &whole, &index), quote!(#again[::core::clone::Clone::clone(&#kept)]))
             }

@@ -92,3 +92,17 @@ fn two_fields_cannot_share_a_tensor() {
         &["`inner.array`", "taken"],
     );
 }
+
+#[test]
+#[cfg(unix)]
+fn a_link_to_a_file_that_is_not_there_yet_is_followed() {
+    let folder = tempfile::tempdir().unwrap();
+    let [link, target, circle] = ["latest", "first", "circle"].map(|name| folder.path().join(name));
+    std::os::unix::fs::symlink("first", &link).unwrap();
+    std::os::unix::fs::symlink("circle", &circle).unwrap();
+    let buffer = U8Array::from_slice(&Host::new(), &[7]).unwrap();
+    buffer.save(&link).unwrap();
+    assert!(link.is_symlink());
+    assert_eq!(U8Array::load(&Host::new(), target).unwrap().to_vec().unwrap(), [7]);
+    assert!(buffer.save(circle).unwrap_err().to_string().contains("loop"));
+}

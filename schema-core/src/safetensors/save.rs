@@ -11,7 +11,7 @@ use crate::{Error, Result};
 use std::cmp::Reverse;
 use std::fs::File;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// About this many bytes are on the host at a time.
 const PIECE: usize = 16 << 20;
@@ -103,8 +103,7 @@ pub(super) fn to_vec(storage: &Storage) -> Result<Vec<u8>> {
 
 pub(super) fn to_file(storage: &Storage, path: &Path) -> Result<()> {
     let (plan, failed) = (Plan::new(storage, &path.display().to_string())?, io_error("write", path));
-    // A link stays a link: the file that it points to is replaced.
-    let target = path.canonicalize().or_else(|_| std::path::absolute(path)).map_err(&failed)?;
+    let target = behind_links(path).map_err(&failed)?;
     let folder = target.parent().unwrap_or(&target);
     let mut draft = draft_for(&target, folder).map_err(&failed)?;
     plan.write(storage, |bytes| draft.as_file_mut().write_all(bytes).map_err(&failed))?;
@@ -113,6 +112,18 @@ pub(super) fn to_file(storage: &Storage, path: &Path) -> Result<()> {
     // Makes the new name durable, where a folder can be opened and synced at all.
     let _ = File::open(folder).and_then(|folder| folder.sync_all());
     Ok(())
+}
+
+/// The file to replace, so that a link stays a link. It need not exist yet.
+fn behind_links(path: &Path) -> io::Result<PathBuf> {
+    const MOST_LINKS: usize = 40;
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MOST_LINKS {
+        let Ok(target) = path.read_link() else { return Ok(path) };
+        path.pop();
+        path.push(target);
+    }
+    Err(io::Error::other("its symbolic links form a loop"))
 }
 
 /// An empty file in `folder`, with the permissions that `target` has or would get.

@@ -14,6 +14,7 @@ mod host;
 pub mod kernel;
 mod launch;
 mod neighbours;
+mod parallel;
 #[cfg(feature = "safetensors")]
 pub mod safetensors;
 mod schema;

@@ -3,7 +3,7 @@
 
 use crate::convert::Float16;
 use crate::convert::path::Path;
-use crate::storage::parallel::Pointer;
+use crate::parallel::Pointer;
 use crate::storage::vec_for;
 use crate::{Accelerator, Array, Buffer, Part, PartMut, Result};
 use std::slice;

@@ -2,8 +2,9 @@
 
 use super::Buffer;
 use super::part::sub_range;
+use crate::parallel;
 use crate::schema::cursor::Cursor;
-use crate::storage::{Intent, parallel};
+use crate::storage::Intent;
 use crate::view::{Contiguous, FieldKind, Read, ReadPart, Writable, Write, WritePart};
 use crate::{Field, Result, Schema};
 use std::ops::{Range, RangeBounds};

@@ -2,7 +2,7 @@
 
 use super::Float16;
 use super::rule::{narrow_bf16, narrow_f16, widen_bf16, widen_f16};
-use crate::storage::parallel::{self, Pointer};
+use crate::parallel::{self, Pointer};
 use crate::{Error, Result};
 use half::{bf16, f16};
 use std::mem::MaybeUninit;

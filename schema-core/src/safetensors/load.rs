@@ -6,8 +6,9 @@ use super::precision;
 use super::tensors::{Tensor, Tensors};
 use crate::Result;
 use crate::backend::{AlignedBytes, HostMemory};
+use crate::parallel;
 use crate::reflect::{Leaf, Scalar};
-use crate::storage::{Storage, parallel};
+use crate::storage::Storage;
 use std::ops::Range;
 
 /// About this many bytes are decoded at a time, so that they stay in cache.

@@ -3,7 +3,8 @@
 use super::cursor::Cursor;
 use super::description::{Description, Form, Role};
 use super::layout::Layout;
-use crate::storage::{Intent, parallel, vec_for};
+use crate::parallel;
+use crate::storage::{Intent, vec_for};
 use crate::types::{Member, Type};
 use crate::{Element, Error, Result};
 use std::marker::PhantomData;

@@ -1,14 +1,13 @@
 //! Bulk copies: from and to the user's memory, between buffers, and fills.
 
 use super::discrete::Discrete;
-use super::parallel::{self, Piecewise, Pointer};
 use super::staging::{Direction, Transfer};
 use super::states::State;
 use super::submit::Locks;
-use super::team::Team;
 use super::{Bytes, Intent, Owner, Region, Sides, Storage, Submission, either, submit};
 use crate::Result;
 use crate::backend::{Access, Command, DiscreteMemory, Rows, Token};
+use crate::parallel::{self, Piecewise, Pointer, Team};
 use std::sync::Arc;
 
 /// A copy up to this size goes through the buffer's host side, if it has one or is this small

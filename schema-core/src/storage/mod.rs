@@ -13,13 +13,11 @@ mod discrete;
 pub(crate) mod doubts;
 mod memo;
 mod owner;
-pub(crate) mod parallel;
 mod pending;
 mod shared;
 mod staging;
 mod states;
 mod submit;
-mod team;
 
 pub(crate) use crate::accelerator::aligned::vec_for;
 pub use chunks::{Sweep, submit_in_chunks};

@@ -1,8 +1,9 @@
 //! What never changes about a buffer, and what follows from its layout alone.
 
 use super::states::States;
-use super::{Bytes, overlap, parallel};
+use super::{Bytes, overlap};
 use crate::backend::{Command, Token};
+use crate::parallel;
 use crate::reflect::Layout;
 use crate::{Accelerator, Error, Result};
 use std::sync::Arc;

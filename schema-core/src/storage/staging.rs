@@ -3,11 +3,10 @@
 //! There are two pinned chunks: threads copy to or from one while the other is in flight. Only the
 //! caller talks to the driver, which is slow when many threads do.
 
-use super::parallel::{self, Piecewise};
-use super::team::Team;
 use super::{Bytes, Owner};
 use crate::Result;
 use crate::backend::{Command, DiscreteMemory, Token};
+use crate::parallel::{self, Piecewise, Team};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Direction {

@@ -1,7 +1,7 @@
 //! Copies values out without their padding.
 
 use super::{Run, blocks, variant};
-use crate::storage::parallel;
+use crate::parallel;
 use crate::types::{Kind, Type};
 
 /// Copies the fields of the values at `at` into `out`, leaving its other bytes as they are.

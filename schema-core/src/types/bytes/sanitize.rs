@@ -3,7 +3,7 @@
 use super::screen::are_valid;
 use super::{Run, blocks, variant};
 use crate::Error;
-use crate::storage::parallel::{self, Pointer};
+use crate::parallel::{self, Pointer};
 use crate::types::{Kind, Member, Type};
 use std::fmt;
 use std::ops::Range;

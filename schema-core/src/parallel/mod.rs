@@ -1,6 +1,9 @@
 //! Copies on several threads.
 
-use super::team::Team;
+mod team;
+
+pub(crate) use team::Team;
+
 use crate::Result;
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -38,7 +41,7 @@ fn split_among(team: &mut Team, len: usize, size: usize, work: impl Fn(Range<usi
 pub(crate) type Piecewise<'a> = &'a (dyn Fn(Range<usize>, *mut u8) -> Result<()> + Sync);
 
 /// Shares out some `bytes` of a transfer, which are at `start`, in multiples of `unit`.
-pub(super) fn piecewise(
+pub(crate) fn piecewise(
     team: &mut Team,
     bytes: Range<usize>,
     unit: usize,

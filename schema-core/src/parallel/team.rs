@@ -73,11 +73,11 @@ impl Board {
 }
 
 /// The caller and its helpers. They leave when it is dropped.
-pub(super) struct Team(Option<Arc<Board>>);
+pub(crate) struct Team(Option<Arc<Board>>);
 
 impl Team {
     /// As many threads as are worth waking to copy this much in all.
-    pub(super) fn new(bytes: usize) -> Self {
+    pub(crate) fn new(bytes: usize) -> Self {
         const SHARE: usize = 128 << 10;
         let threads = if bytes < 9 * SHARE { 1 } else { (bytes / SHARE).min(*THREADS) };
         let board =

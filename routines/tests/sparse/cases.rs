@@ -113,15 +113,14 @@ pub fn assert_product<T: Float, O: Float>(
     }
 }
 
-/// Calls `test::<T, O>` on every accelerator, with each pair of types.
+/// Calls `test::<T, O>` on every accelerator, so that each type is once the input and once the output.
 #[macro_export]
 macro_rules! with_each_type {
     ($test:ident) => {
         for accelerator in $crate::accelerators::each_accelerator() {
             let rng = &mut fastrand::Rng::with_seed(6);
-            $test::<f32, f32>(&*accelerator, rng);
-            $test::<f16, f16>(&*accelerator, rng);
-            $test::<bf16, bf16>(&*accelerator, rng);
+            $test::<f32, f16>(&*accelerator, rng);
+            $test::<f16, bf16>(&*accelerator, rng);
             $test::<bf16, f32>(&*accelerator, rng);
         }
     };

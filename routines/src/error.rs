@@ -65,3 +65,9 @@ pub(crate) fn same_size(
         Err(Error::Shape { routine, what, found, source_of_size, expected })
     }
 }
+
+/// Checks that a size fits a kernel's `int`, so that the sum of two fits a `u32`.
+pub(crate) fn within_limit(routine: &'static str, what: &'static str, found: usize) -> Result<()> {
+    let limit = i32::MAX as usize;
+    if found <= limit { Ok(()) } else { Err(Error::TooLarge { routine, what, found, limit }) }
+}

@@ -9,9 +9,9 @@ mod tiling;
 
 pub use matrix::{Matrix, MatrixMut, MatrixRef};
 
-use crate::error::same_size;
+use crate::error::{same_size, within_limit};
 use crate::tuned::{self, Kernels};
-use crate::{Error, Float, Result};
+use crate::{Float, Result};
 use bufschema::Schema;
 use matrix::Layout;
 
@@ -62,15 +62,10 @@ fn check(a: &Layout, b: &Layout, c: &Layout) -> Result<()> {
         }
     }
     for (what, found) in [("m", m), ("n", n), ("k", k), ("the batch count", c.batches)] {
-        if found > LARGEST {
-            return Err(Error::TooLarge { routine: "gemm", what, found, limit: LARGEST });
-        }
+        within_limit("gemm", what, found)?;
     }
     c.check_apart()
 }
-
-/// Kernels count rows, columns and work-groups in an `int`.
-const LARGEST: usize = i32::MAX as usize;
 
 /// What a kernel is told. `c` is never transposed.
 #[derive(Schema, Clone, Copy)]

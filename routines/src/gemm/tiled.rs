@@ -1,9 +1,10 @@
 //! Launches the tiled kernels. Each variant is built when a product first needs it.
 
 use super::tiling::{self, Plan, Tiling};
-use super::{LARGEST, MatrixRef, Product};
+use super::{MatrixRef, Product};
+use crate::error::within_limit;
 use crate::tuned::{self, GROUP, Kernels};
-use crate::{Error, Float, Result, scratch};
+use crate::{Float, Result, scratch};
 use bufschema::opencl::{Kernel, OpenCl};
 use bufschema::{Grid, Part, PartMut};
 use std::collections::HashMap;
@@ -97,10 +98,7 @@ impl<T: Float, U: Float> Tiled<T, U> {
     ) -> Result<()> {
         let (tiling, layers) = (variant.tiling, batches * product.splits as usize);
         let groups = tiling.tiles(&product).saturating_mul(layers);
-        if groups > LARGEST {
-            let what = "the number of tiles";
-            return Err(Error::TooLarge { routine: "gemm", what, found: groups, limit: LARGEST });
-        }
+        within_limit("gemm", "the number of tiles", groups)?;
         let grid = Grid::new(groups.saturating_mul(tiling.items())).group(tiling.items());
         // SAFETY: the kernel guards every edge of the matrices, which are inside their parts, and
         // each group writes a tile of its own.

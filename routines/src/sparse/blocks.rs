@@ -4,12 +4,12 @@
 use super::program::{self, groups};
 use super::tiles::{Tiler, Tiles};
 use super::{Csr, CsrDims};
+use crate::scratch::Scratch;
 use crate::tuned::{self, GROUP, Kernels};
 use crate::{Float, Result};
 use bufschema::opencl::{Kernel, OpenCl};
-use bufschema::{Array, Buffer, F32Array, Part, PartMut, U16Array, U32Array};
+use bufschema::{Array, Buffer, Part, PartMut, U16Array, U32Array};
 use std::marker::PhantomData;
-use std::sync::{Mutex, PoisonError};
 
 /// The largest tile whose products and row ends fit local memory.
 const TILE: usize = 20 * GROUP;
@@ -101,8 +101,7 @@ pub(super) struct Blocks<T: Float> {
     source: U32Array,
     place: U16Array,
     values: Buffer<Array<T>>,
-    /// It is locked until both passes of a product are queued.
-    staged: Mutex<Buffer<Array<T>>>,
+    staged: Scratch<T>,
 }
 
 impl<T: Float> Blocks<T> {
@@ -155,7 +154,7 @@ impl<T: Float> Blocks<T> {
         row_start.part_mut().copy_from(parts.row_start)?;
         let (jobs, first_chunk) =
             (U32Array::from_slice(on, jobs.as_flattened())?, U32Array::from_slice(on, &first_chunk)?);
-        let staged = Mutex::new(values.bound().allocate(on)?);
+        let staged = Scratch::new();
         Ok(Some(Self { row_start, tiles, jobs, offset, first_chunk, source, place, values, staged }))
     }
 
@@ -169,29 +168,33 @@ impl<T: Float> Blocks<T> {
     ) -> Result<()> {
         let Self { row_start, tiles, jobs, offset, first_chunk, source, place, values, staged } = self;
         let tuned = tuned::find::<Tuned<T, O>>(row_start.accelerator())?.expect("the same kernels packed it");
-        let product = |carry: &mut F32Array, y: PartMut<'_, O>| {
-            let mut staged = staged.lock().unwrap_or_else(PoisonError::into_inner);
-            // SAFETY: the offsets are those of checked columns, and each chunk is in one job.
-            unsafe {
-                tuned.stage.launch(groups(jobs.len() / 3), (jobs, offset, x, x.len() as u32, &mut *staged))?
-            };
-            let (bounds, cuts_rows) = (&tiles.bounds, u32::from(tiles.cuts_rows));
-            let arguments = (
-                row_start,
-                bounds,
-                cuts_rows,
-                first_chunk,
-                source,
-                place,
-                values,
-                &*staged,
-                carry,
-                alpha,
-                beta,
-                y,
-            );
-            // SAFETY: each place is inside its tile and is used once, and each row ends in one tile.
-            unsafe { tuned.multiply.launch(groups(tiles.count), arguments).map(drop) }
+        let product = |carry: PartMut<'_, f32>, y: PartMut<'_, O>| {
+            staged.lend(row_start.accelerator(), values.len(), |mut staged| {
+                // SAFETY: the offsets are those of checked columns, and each chunk is in one job.
+                unsafe {
+                    tuned
+                        .stage
+                        .launch(groups(jobs.len() / 3), (jobs, offset, x, x.len() as u32, &mut staged))?
+                };
+                let (bounds, cuts_rows) = (&tiles.bounds, u32::from(tiles.cuts_rows));
+                let arguments = (
+                    row_start,
+                    bounds,
+                    cuts_rows,
+                    first_chunk,
+                    source,
+                    place,
+                    values,
+                    staged.as_ref(),
+                    carry,
+                    alpha,
+                    beta,
+                    y,
+                );
+                // SAFETY: each place is inside its tile and is used once, and each row ends in one tile.
+                unsafe { tuned.multiply.launch(groups(tiles.count), arguments)? };
+                Ok(())
+            })
         };
         // SAFETY: they are the matrix's tiles, and `y` has an element for each row.
         unsafe { tuned.tiler.multiply((row_start.part(), tiles), (alpha, beta), (y, 1), product) }

@@ -1,15 +1,9 @@
 //! Checks offsets and indices, once for each time that they are written. Tuned kernels rely on it.
 
 use super::{Csr, CsrDims, Flaw, SparseVector, survey};
+use crate::error::within_limit;
 use crate::{Error, Float, Result};
 use bufschema::{Buffer, Part};
-
-/// The sum of two sizes then fits a `u32`.
-const LIMIT: usize = i32::MAX as usize;
-
-pub(super) fn size(routine: &'static str, what: &'static str, found: usize) -> Result<()> {
-    if found <= LIMIT { Ok(()) } else { Err(Error::TooLarge { routine, what, found, limit: LIMIT }) }
-}
 
 fn element(part: Part<'_, u32>, index: usize) -> Result<usize> {
     Ok(part.slice(index..=index)?.value()? as usize)
@@ -19,9 +13,9 @@ fn element(part: Part<'_, u32>, index: usize) -> Result<usize> {
 pub(super) fn matrix<T: Float>(routine: &'static str, matrix: &Buffer<Csr<T>>) -> Result<usize> {
     let (CsrDims { rows, columns, nnz }, parts) = (matrix.dims(), matrix.parts());
     let (row_start, column) = (parts.row_start, parts.column);
-    size(routine, "the number of rows", rows)?;
-    size(routine, "the number of columns", columns)?;
-    size(routine, "the number of entries", nnz)?;
+    within_limit(routine, "the number of rows", rows)?;
+    within_limit(routine, "the number of columns", columns)?;
+    within_limit(routine, "the number of entries", nnz)?;
     let refuse = |flaw| Err(Error::Sparse { routine, buffer: matrix.label().into(), flaw });
 
     let offsets = row_start.memo(|| survey::offsets(row_start))?;
@@ -44,8 +38,8 @@ pub(super) fn matrix<T: Float>(routine: &'static str, matrix: &Buffer<Csr<T>>) -
 /// Says whether the indices rise.
 pub(super) fn indices<T: Float>(routine: &'static str, vector: &Buffer<SparseVector<T>>) -> Result<bool> {
     let (dims, index) = (vector.dims(), vector.parts().index);
-    size(routine, "the size of `x`", dims.size)?;
-    size(routine, "the number of entries", dims.nnz)?;
+    within_limit(routine, "the size of `x`", dims.size)?;
+    within_limit(routine, "the number of entries", dims.nnz)?;
     let found = index.memo(|| survey::indices(index, dims.size))?;
     let Some(entry) = found.first_outside else { return Ok(found.rise) };
     let flaw = Flaw::IndexOutOfRange { entry, index: element(index, entry)?, size: dims.size };

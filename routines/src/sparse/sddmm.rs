@@ -3,7 +3,7 @@
 use super::program::{Variants, groups, load_width};
 use super::tiles::Tiler;
 use super::{Csr, check, portable};
-use crate::error::same_size;
+use crate::error::{same_size, within_limit};
 use crate::tuned::{self, Kernels};
 use crate::{Float, Result};
 use bufschema::opencl::OpenCl;
@@ -26,7 +26,7 @@ pub fn sddmm<T: Float, O: Float>(
     same_size("sddmm", ("the height of `a`", a.dims().height), ("the rows of `c`", c.dims().rows))?;
     same_size("sddmm", ("the height of `b`", b.dims().height), ("the columns of `c`", c.dims().columns))?;
     same_size("sddmm", ("the width of `b`", b.dims().width), ("the width of `a`", depth))?;
-    check::size("sddmm", "the width of `a`", depth)?;
+    within_limit("sddmm", "the width of `a`", depth)?;
     let longest = check::matrix("sddmm", c)?;
     let Some(tuned) = tuned::find::<Tuned<T, O>>(c.accelerator())? else {
         return portable::sddmm((alpha, beta), (a.part(), b.part(), depth), c);

@@ -3,11 +3,11 @@
 use super::program::{Variants, groups, load_width};
 use super::tiles::Tiler;
 use super::{Csr, check, portable};
-use crate::error::same_size;
+use crate::error::{same_size, within_limit};
 use crate::tuned::{self, Kernels};
 use crate::{Float, Result};
 use bufschema::opencl::OpenCl;
-use bufschema::{Array2, Buffer, F32Array, PartMut};
+use bufschema::{Array2, Buffer, PartMut};
 
 /// `c = alpha * a * b + beta * c`. With a `beta` of 0, what `c` held is ignored.
 ///
@@ -24,7 +24,7 @@ pub fn spmm<T: Float, O: Float>(
     same_size("spmm", ("the height of `b`", b.dims().height), ("the columns of `a`", a.dims().columns))?;
     same_size("spmm", ("the height of `c`", c.dims().height), ("the rows of `a`", a.dims().rows))?;
     same_size("spmm", ("the width of `c`", c.dims().width), ("the width of `b`", n))?;
-    check::size("spmm", "the width of `b`", n)?;
+    within_limit("spmm", "the width of `b`", n)?;
     if n == 1 {
         return super::spmv(alpha, a, b, beta, c);
     }
@@ -38,7 +38,7 @@ pub fn spmm<T: Float, O: Float>(
     let lanes = (n / width).next_power_of_two().min(32);
     let kernel = tuned.kernels.get(width, lanes)?;
     let stripes = n.div_ceil(width * lanes);
-    let product = |carry: &mut F32Array, c: PartMut<'_, O>| {
+    let product = |carry: PartMut<'_, f32>, c: PartMut<'_, O>| {
         let (parts, grid) = (a.parts(), groups(tiles.count * stripes));
         let [count, cuts_rows, n, stripes] =
             [tiles.count, tiles.cuts_rows.into(), n, stripes].map(|it| it as u32);
@@ -46,7 +46,8 @@ pub fn spmm<T: Float, O: Float>(
         let arguments =
             (row_start, column, value, bounds, count, cuts_rows, carry, alpha, b, n, stripes, beta, c);
         // SAFETY: the matrix and the shapes were checked, and each row ends in one tile.
-        unsafe { kernel.launch(grid, arguments).map(drop) }
+        unsafe { kernel.launch(grid, arguments)? };
+        Ok(())
     };
     // SAFETY: they are the matrix's tiles, and `c` has `n` elements for each row.
     unsafe { tuned.tiler.multiply((a.parts().row_start, &tiles), (alpha, beta), (c.part_mut(), n), product) }

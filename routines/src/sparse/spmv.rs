@@ -7,7 +7,7 @@ use crate::error::same_size;
 use crate::tuned::{self, Kernels};
 use crate::{Float, Result};
 use bufschema::opencl::{Kernel, OpenCl};
-use bufschema::{Buffer, F32Array, Part, PartMut};
+use bufschema::{Buffer, Part, PartMut};
 
 /// `y = alpha * a * x + beta * y`. With a `beta` of 0, what `y` held is ignored.
 ///
@@ -78,12 +78,13 @@ impl<T: Float, O: Float> Tuned<T, O> {
             return Ok(());
         }
         let tiles = self.tiler.tiles(a, longest)?;
-        let product = |carry: &mut F32Array, y: PartMut<'_, O>| {
+        let product = |carry: PartMut<'_, f32>, y: PartMut<'_, O>| {
             let (bounds, cuts_rows) = (&tiles.bounds, u32::from(tiles.cuts_rows));
             let arguments =
                 (row_start, column, value, nnz as u32, bounds, cuts_rows, carry, alpha, x, beta, y);
             // SAFETY: the matrix and the lengths were checked, and each row ends in one tile.
-            unsafe { self.by_tiles.launch(groups(tiles.count), arguments).map(drop) }
+            unsafe { self.by_tiles.launch(groups(tiles.count), arguments)? };
+            Ok(())
         };
         // SAFETY: they are the matrix's tiles, and `y` has an element for each row.
         unsafe { self.tiler.multiply((row_start, &tiles), (alpha, beta), (y, 1), product) }

@@ -5,10 +5,11 @@
 
 use super::program::{self, TILE, items};
 use super::{Csr, CsrDims};
+use crate::scratch::Scratch;
 use crate::{Float, Result};
 use bufschema::opencl::{Kernel, OpenCl};
-use bufschema::{Buffer, F32Array, Part, PartMut, U32Array};
-use std::sync::{Arc, Mutex, PoisonError};
+use bufschema::{Buffer, Part, PartMut, U32Array};
+use std::sync::Arc;
 
 /// If no row is longer, none is cut, and a product takes one launch.
 pub(super) const LONGEST_WHOLE_ROW: usize = 256;
@@ -58,8 +59,7 @@ impl Tiler {
             (row_start, rows as u32, step as u32, u32::from(!cuts_rows), count as u32, &mut bounds);
         // SAFETY: it searches the `rows + 1` offsets, and writes `count + 1` pairs.
         unsafe { self.cut.launch(items(count + 1), arguments)? };
-        let carry = Mutex::new(F32Array::create(matrix.accelerator(), 0)?);
-        Ok(Tiles { bounds, count, step, cuts_rows, folds: longest > 2 * FOLD * step, carry })
+        Ok(Tiles { bounds, count, step, cuts_rows, folds: longest > 2 * FOLD * step, carry: Scratch::new() })
     }
 
     /// Lets `product` work through the tiles, then finishes the rows of `out` that were cut.
@@ -71,29 +71,26 @@ impl Tiler {
         (row_start, tiles): (Part<'_, u32>, &Tiles),
         (alpha, beta): (f32, f32),
         (mut out, width): (PartMut<'_, O>, usize),
-        product: impl FnOnce(&mut F32Array, PartMut<'_, O>) -> bufschema::Result<()>,
+        product: impl FnOnce(PartMut<'_, f32>, PartMut<'_, O>) -> Result<()>,
     ) -> Result<()> {
         let Tiles { count, step, cuts_rows, folds, .. } = *tiles;
-        let mut carry = tiles.carry.lock().unwrap_or_else(PoisonError::into_inner);
         let needed = if cuts_rows { (2 * count + count / FOLD).saturating_mul(width) } else { 0 };
-        if carry.len() < needed {
-            *carry = F32Array::create(row_start.accelerator(), needed)?;
-        }
-        product(&mut carry, out.as_mut())?;
-        if folds {
-            // SAFETY: `carry` has room for all three kinds of sum.
-            unsafe {
-                self.fold.launch(items(count / FOLD * width), (count as u32, width as u32, &mut *carry))?
-            };
-        }
-        if cuts_rows {
-            let bounds = &tiles.bounds;
-            let [tiles, step, folds, columns] = [count, step, folds.into(), width].map(|it| it as u32);
-            let arguments = (row_start, bounds, tiles, step, folds, columns, &*carry, alpha, beta, out);
-            // SAFETY: the caller's promise. A row ends in one tile, so one item writes each element.
-            unsafe { self.join.launch(items(count * width), arguments)? };
-        }
-        Ok(())
+        tiles.carry.lend(row_start.accelerator(), needed, |mut carry| {
+            product(carry.as_mut(), out.as_mut())?;
+            if folds {
+                let arguments = (count as u32, width as u32, carry.as_mut());
+                // SAFETY: `carry` has room for all three kinds of sum.
+                unsafe { self.fold.launch(items(count / FOLD * width), arguments)? };
+            }
+            if cuts_rows {
+                let (bounds, carry) = (&tiles.bounds, carry.as_ref());
+                let [tiles, step, folds, columns] = [count, step, folds.into(), width].map(|it| it as u32);
+                let arguments = (row_start, bounds, tiles, step, folds, columns, carry, alpha, beta, out);
+                // SAFETY: the caller's promise. A row ends in one tile, so one item writes each element.
+                unsafe { self.join.launch(items(count * width), arguments)? };
+            }
+            Ok(())
+        })
     }
 }
 
@@ -106,6 +103,6 @@ pub(super) struct Tiles {
     step: usize,
     pub(super) cuts_rows: bool,
     folds: bool,
-    /// The sums of cut rows. It is locked until all the launches of a product are queued.
-    carry: Mutex<F32Array>,
+    /// The sums of cut rows.
+    carry: Scratch<f32>,
 }

@@ -4,11 +4,10 @@ use super::program::{self, WIDEST, groups, items};
 use super::{SparseVector, check, portable};
 use crate::error::same_size;
 use crate::tuned::{self, GROUP, Kernels};
-use crate::{Float, Result};
+use crate::{Float, Result, scratch};
 use bufschema::opencl::{Kernel, OpenCl};
-use bufschema::{Buffer, F32Array, Part, PartMut, U32Array};
+use bufschema::{Buffer, Part, PartMut, U32Array};
 use std::marker::PhantomData;
-use std::sync::{Mutex, PoisonError};
 
 /// The entries that an item has in flight.
 const EACH: usize = 4;
@@ -101,12 +100,12 @@ pub fn spvv<'a, T: Float>(x: &Buffer<SparseVector<T>>, y: impl Into<Part<'a, T>>
     let Some(tuned) = tuned::find::<Tuned<T, T>>(x.accelerator())? else {
         return Ok(total(&portable::spvv(x, y)?));
     };
-    let mut sums = tuned.sums.lock().unwrap_or_else(PoisonError::into_inner);
-    let count = nnz.div_ceil(GROUP * EACH).min(sums.len());
-    let mut sums = sums.part_mut().slice(..count)?;
-    // SAFETY: the indices were checked, and each group has a sum of its own.
-    unsafe { tuned.spvv.launch(groups(count), (parts.index, parts.value, nnz as u32, y, &mut sums))? };
-    Ok(total(&sums.as_ref().to_vec()?))
+    let count = nnz.div_ceil(GROUP * EACH).min(tuned.most_groups);
+    scratch::with::<f32, _>(x.accelerator(), count, |mut sums| {
+        // SAFETY: the indices were checked, and each group has a sum of its own.
+        unsafe { tuned.spvv.launch(groups(count), (parts.index, parts.value, nnz as u32, y, &mut sums))? };
+        Ok(total(&sums.as_ref().to_vec()?))
+    })
 }
 
 fn total(sums: &[f32]) -> f32 {
@@ -120,7 +119,7 @@ struct Tuned<T, O> {
     spvv: Kernel,
     find_spans: Kernel,
     axpby: Kernel,
-    sums: Mutex<F32Array>,
+    most_groups: usize,
     types: PhantomData<(T, O)>,
 }
 
@@ -139,7 +138,7 @@ impl<T: Float, O: Float> Kernels for Tuned<T, O> {
             spvv: program.kernel("spvv")?,
             find_spans: program.kernel("find_spans")?,
             axpby: program.kernel("axpby")?,
-            sums: Mutex::new(F32Array::create(cl, 8 * cl.device().compute_units)?),
+            most_groups: 8 * cl.device().compute_units,
             types: PhantomData,
         })
     }

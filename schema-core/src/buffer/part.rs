@@ -231,6 +231,13 @@ impl<'a, T: Element> PartMut<'a, T> {
         }
     }
 
+    /// Says that its values no longer matter, as for scratch memory between uses. If a kernel that
+    /// had a part in them faults, that then spoils nothing that is written here later. No command
+    /// is queued, and bytes that a driver's error lost stay lost.
+    pub fn discard(&mut self) {
+        self.part.storage.discard(&self.part.bytes());
+    }
+
     /// Overwrites it from a slice of the same length. Nothing is downloaded.
     pub fn copy_from_slice(&mut self, slice: &[T]) -> Result<()> {
         self.part.expect_len("the slice", slice.len())?;

@@ -125,6 +125,11 @@ impl Storage {
         write().inspect_err(|_| taken.into_iter().for_each(|(run, entry)| _ = self.doubts.add(run, entry)))
     }
 
+    /// For bytes whose values no longer matter.
+    pub(crate) fn discard(&self, bytes: &Bytes) {
+        self.take_doubts(bytes);
+    }
+
     /// Cuts `bytes` out of the doubts. A rest with no data goes too, as nothing could overwrite it.
     #[inline]
     fn take_doubts(&self, bytes: &Bytes) -> Entries {

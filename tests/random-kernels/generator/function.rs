@@ -13,6 +13,15 @@ pub struct Callee {
     result: Type,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    /// It seldom faults.
+    Careful,
+    Reckless,
+    /// One reckless loop, so that no other fault hides a missing one.
+    Strided,
+}
+
 impl Writer {
     /// A function that later ones can call.
     pub fn callee(&mut self) -> String {
@@ -61,22 +70,22 @@ impl Writer {
     }
 
     /// A function that the kernel calls with its own parameters.
-    pub fn case(&mut self, index: usize) -> String {
-        (self.result, self.has_trace, self.is_reckless) = (U64, true, index % 3 == 2);
+    pub fn case(&mut self, index: usize, kind: Kind) -> String {
+        (self.result, self.has_trace, self.is_reckless) = (U64, true, kind != Kind::Careful);
         let body = self.scoped(|it| {
             it.add("input", &Type::Record("Input"), Access::Read, true);
             it.add("words", &Type::Slice(U32.into()), Access::Read, true);
             it.add("reals", &Type::Slice(F32.into()), Access::Read, true);
             it.add("row", &Type::Slice(I32.into()), Access::Write, true);
+            if kind == Kind::Strided {
+                return it.strided(0).expect("there are slices") + "\n0";
+            }
             let (first, mut text) = (it.variables.len(), String::new());
             for _ in 0..3 {
                 let ty = Type::any(&mut it.rng, 2);
                 text += &(it.binding(&ty, 1) + "\n");
             }
-            if it.is_reckless {
-                text += &it.strided(1).unwrap_or_default();
-            }
-            text += &(it.block(2, 4, |_| String::new()) + "\n");
+            text += &(it.block(2, 5, |_| String::new()) + "\n");
             for root in first..it.variables.len() {
                 if it.is_visible(root) {
                     let variable = it.variables[root].clone();

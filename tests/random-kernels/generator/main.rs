@@ -11,10 +11,13 @@ mod scope;
 mod statement;
 mod types;
 
+use function::Kind;
 use scope::Writer;
 
 /// A device takes a while to build any kernel, so each holds several cases, chosen by an argument.
-const CASES_IN_KERNEL: usize = 6;
+const CASES: [Kind; 10] = {
+ use Kind::{Careful, Reckless, Strided};
+ [Careful, Careful, Careful, Reckless, Reckless, Strided, Strided, Strided, Strided, Strided] };
 const CALLEES_IN_KERNEL: usize = 4;
 
 fn setting(name: &str, default: u64) -> u64 {
@@ -40,7 +43,7 @@ fn main() {
 fn batch(number: u64, seed: u64) -> String {
     let mut writer = Writer::new(seed);
     let callees: String = (0..CALLEES_IN_KERNEL).map(|_| writer.callee()).collect();
-    let cases: Vec<_> = (0..CASES_IN_KERNEL).map(|index| writer.case(index)).collect();
+    let cases: Vec<_> = CASES.iter().enumerate().map(|(index, kind)| writer.case(index, *kind)).collect();
     let arms: String = (0..cases.len())
         .map(|index| format!("{index} => case_{index}(input, words, reals, row, trace),\n"))
         .collect();

@@ -253,7 +253,7 @@ impl Storage {
     }
 
     /// # Safety
-    /// As for [`submit`], and this buffer is discrete memory and one of the regions.
+    /// As for [`submit()`], and this buffer is discrete memory and one of the regions.
     unsafe fn on_device(
         &self,
         regions: &[Region<'_>],

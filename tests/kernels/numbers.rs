@@ -265,3 +265,13 @@ fn fast_math_is_close() {
         }
     }
 }
+
+#[test]
+fn the_magnitude_of_the_minimum_wraps() {
+    #[device]
+    fn f(value: i32) -> [i64; 4] {
+        let (known, size) = (i64::MIN.wrapping_abs(), value.wrapping_abs());
+        [known ^ value as i64, i32::MIN.unsigned_abs() as i64, size as i64, (size < 0) as i64]
+    }
+    agree!(f: i32 => [i64; 4], [0, -1, i32::MIN, i32::MAX]);
+}

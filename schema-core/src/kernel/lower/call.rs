@@ -2,7 +2,7 @@
 
 use super::place::offset;
 use super::{Body, Flow};
-use crate::kernel::ir::{Binary, Expr, Op, Statement, Type};
+use crate::kernel::ir::{Binary, Expr, Math, Op, Statement, Type};
 use crate::kernel::syntax::{Expr as Node, Fact, Function, Intrinsic};
 
 /// No kernel nests calls this deep, unless a function calls itself.
@@ -72,12 +72,24 @@ impl Body<'_> {
         self.temporary(name, value)
     }
 
+    fn math(&mut self, function: Math, mut operands: Vec<Expr>) -> Expr {
+        if function != Math::Abs || operands[0].scalar().is_float() {
+            return Expr::math(function, operands);
+        }
+        // A driver's own `abs` may take the type's minimum for an overflow, which is undefined.
+        let value = self.stable(operands.remove(0));
+        if !value.scalar().is_signed() {
+            return value;
+        }
+        Expr::math(Math::Max, vec![value.like(0).binary(Binary::Sub, value.clone()), value])
+    }
+
     fn intrinsic(&mut self, intrinsic: Intrinsic, mut arguments: Vec<Expr>, result: Type) -> Expr {
         match intrinsic {
             Intrinsic::Zero => return Expr::zero(result),
             Intrinsic::Make => return Expr::make(result, arguments),
             Intrinsic::Math(function) => {
-                return self.by_lane(arguments, |_, lanes| Expr::math(function, lanes));
+                return self.by_lane(arguments, |body, lanes| body.math(function, lanes));
             }
             Intrinsic::Atomic(change) => {
                 return self.effect("old", Expr::new(result, Op::Atomic(change), arguments));

@@ -1,10 +1,9 @@
 //! Random kernels, from `generator/`, through the real macros. On `Host` and on OpenCL, each gives what
 //! its function gives as ordinary Rust, and faults where that panics.
+//! `BUFSCHEMA_DEVICE` chooses the OpenCL device.
 //!
 //! The workspace's profile turns this package's overflow checks off, so that ordinary Rust wraps.
 
-#[path = "../support/accelerators.rs"]
-mod accelerators;
 mod fixtures;
 
 use bufschema::kernel::Kernel;
@@ -111,7 +110,7 @@ impl Case {
 
 fn check(seed: u64, sources: &[&str], function: Function, launch: Launch) {
     let (mut rng, accelerators, mut failures) =
-        (Rng::with_seed(seed), accelerators::each_accelerator(), String::new());
+        (Rng::with_seed(seed), [Host::new().handle(), OpenCl::new().unwrap().handle()], String::new());
     for (number, source) in sources.iter().enumerate() {
         let case = Case { number, words: Draw::draw(&mut rng), reals: Draw::draw(&mut rng), launch };
         let (mut sound, mut ends, mut faulty) = (Vec::new(), Vec::new(), Vec::new());

@@ -16,8 +16,9 @@ use scope::Writer;
 
 /// A device takes a while to build any kernel, so each holds several cases, chosen by an argument.
 const CASES: [Kind; 10] = {
- use Kind::{Careful, Reckless, Strided};
- [Careful, Careful, Careful, Reckless, Reckless, Strided, Strided, Strided, Strided, Strided] };
+    use Kind::{Careful, Reckless, Strided};
+    [Careful, Careful, Careful, Reckless, Reckless, Strided, Strided, Strided, Strided, Strided]
+};
 const CALLEES_IN_KERNEL: usize = 4;
 
 fn setting(name: &str, default: u64) -> u64 {

@@ -31,6 +31,14 @@ pub(crate) fn type_argument<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type>
     }
 }
 
+/// A field's name or number, as the core knows it.
+pub(crate) fn member_name(member: &syn::Member) -> String {
+    match member {
+        syn::Member::Named(name) => syn::ext::IdentExt::unraw(name).to_string(),
+        syn::Member::Unnamed(index) => index.index.to_string(),
+    }
+}
+
 /// Whether `name` is among the tokens, at any depth.
 pub(crate) fn mentions(tokens: TokenStream, name: &Ident) -> bool {
     tokens.into_iter().any(|token| match token {

@@ -1,6 +1,7 @@
 //! Safe code keeps to its own memory on a device, whether or not it faults. Oclgrind sees the most.
 
 use crate::accelerators::each_accelerator;
+use bufschema::opencl::DeviceKind;
 use bufschema::prelude::*;
 use bufschema::{Error, Result};
 
@@ -250,5 +251,33 @@ fn an_empty_array_holds_no_leftovers_for_a_faulting_item() {
         choose::launch(accelerator, 1, (&Buffer::<Array<Side>>::create(accelerator, 0)?, values, out))
     }) {
         assert!(matches!(outcome, Err(Error::Fault { kernel: "choose", .. })), "{outcome:?}");
+    }
+}
+
+#[test]
+fn large_arrays_do_not_overflow_a_drivers_stack() {
+    #[device]
+    fn churn<const N: usize>(seed: u32) -> u32 {
+        let mut table = [0; N];
+        for i in 0..seed as usize {
+            table[i * 7919 % N] += seed;
+        }
+        table[seed as usize * 7919 % N] + table[0]
+    }
+    #[kernel]
+    fn free(#[each] x: &mut u32) {
+        *x = churn::<8192>(*x);
+    }
+    #[kernel(group = 256)]
+    fn grouped(#[each] x: &mut u32) {
+        *x = churn::<65536>(*x);
+    }
+    let cl = OpenCl::new().unwrap();
+    let mut x = U32Array::from_slice(&cl, &[3; 1024]).unwrap();
+    free::launch(&cl, Grid::new(1024).group(1024), &mut x).unwrap();
+    assert_eq!(x.to_vec().unwrap(), [churn::<8192>(3); 1024]);
+    if cl.device().kind == DeviceKind::Cpu {
+        let error = grouped::launch(&cl, 1024, &mut x).unwrap_err();
+        assert!(error.to_string().contains("make the arrays or the group smaller"), "{error}");
     }
 }

@@ -175,6 +175,38 @@ fn constant_tables_are_indexed() {
 }
 
 #[test]
+fn a_marked_schema_type_has_equality() {
+    #[device]
+    #[derive(Schema, Clone, Copy, Debug, PartialEq)]
+    #[repr(u8)]
+    enum Side {
+        Left,
+        Right,
+    }
+    #[device]
+    #[derive(Schema, Clone, Copy, Debug, PartialEq)]
+    #[repr(u8)]
+    enum Turn {
+        None,
+        By(Side, f32),
+    }
+    #[device]
+    #[derive(Schema, Clone, Copy, Debug, PartialEq)]
+    #[repr(C)]
+    struct Step {
+        turn: Turn,
+        len: u32,
+    }
+    #[device]
+    fn is_usual(step: Step) -> bool {
+        step == Step { turn: Turn::By(Side::Left, 0.0), len: 1 }
+    }
+    let turns =
+        [Turn::None, Turn::By(Side::Left, -0.0), Turn::By(Side::Left, 1.0), Turn::By(Side::Right, 0.0)];
+    agree!(is_usual: Step => bool, turns.into_iter().flat_map(|turn| [1, 2].map(|len| Step { turn, len })));
+}
+
+#[test]
 fn names_that_opencl_c_has_are_free() {
     #[device]
     fn dot(global: f32, half: f32) -> f32 {
@@ -183,7 +215,13 @@ fn names_that_opencl_c_has_are_free() {
     }
     #[device]
     fn normalize(kernel: f32) -> f32 {
-        dot(kernel, 0.5)
+        #[allow(non_snake_case)]
+        struct Launch {
+            _Bool: f32,
+            NULL: f32,
+        }
+        let launch = Launch { _Bool: kernel, NULL: 0.5 };
+        dot(launch._Bool, launch.NULL)
     }
     agree!(normalize: f32 => f32, [0.25, 2.0]);
 }

@@ -26,6 +26,7 @@ fn is_reserved(name: &str) -> bool {
     RESERVED.split(' ').any(|word| word == name)
         || NUMBER_TYPES.split(' ').any(|ty| name.strip_prefix(ty).is_some_and(is_size))
         || RESERVED_PREFIXES.split(' ').any(|prefix| name.starts_with(prefix))
+        || name.strip_prefix('_').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_uppercase()))
         // `M_PI` is a macro, but `M_rows` is an accessor of a struct `M`.
         || name.starts_with("M_") && !name.contains(char::is_lowercase)
 }

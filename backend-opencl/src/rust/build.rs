@@ -1,7 +1,7 @@
 //! Builds each variant of a Rust kernel once for each accelerator.
 
-use super::print;
 use super::shape::{Shape, Traits, Variant};
+use super::{print, stack};
 use crate::context::Context;
 use crate::driver::{KernelHandle, during};
 use crate::program::binary::{Binary, Source};
@@ -76,6 +76,7 @@ fn build(context: &Context, module: &Module, variant: Variant) -> Result<Built> 
             "takes groups of {most} items within {axes:?}, but `{name}` has {group:?}: make them smaller"
         ));
     }
+    let fitting = stack::largest_group(module, device)?;
     let source = print::source(module, variant);
     tracing::debug!(target: "bufschema::kernel", name, source = source.text, "building");
     device.check_holds(if source.has_f64 { Scalar::F64 } else { Scalar::U32 }, name)?;
@@ -105,7 +106,7 @@ fn build(context: &Context, module: &Module, variant: Variant) -> Result<Built> 
         ));
     }
     Ok(Built {
-        largest_group: handle.largest_group(device.raw()).map_err(&explain)?,
+        largest_group: handle.largest_group(device.raw()).map_err(&explain)?.min(fitting),
         handle: Mutex::new(handle),
         variant,
     })

@@ -5,6 +5,7 @@ mod faults;
 mod launch;
 mod print;
 mod shape;
+mod stack;
 
 pub(crate) use build::Builds;
 pub(crate) use faults::Faults;

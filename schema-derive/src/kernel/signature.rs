@@ -2,10 +2,10 @@
 
 use super::attr::Settings;
 use crate::errors::Errors;
-use crate::syntax::{bare, segment, type_argument};
-use proc_macro2::{TokenStream, TokenTree};
+use crate::syntax::{bare, mentions, segment, type_argument};
+use proc_macro2::TokenStream;
 use quote::ToTokens;
-use syn::{Expr, FnArg, Ident, Pat, PatType, ReturnType, Signature, Type, parse_quote};
+use syn::{Expr, FnArg, Pat, PatType, ReturnType, Signature, Type, parse_quote};
 
 pub(super) struct Parameter {
     pub(super) node: PatType,
@@ -73,14 +73,6 @@ pub(super) fn parameters(
         }
     }
     parameters
-}
-
-fn mentions(tokens: TokenStream, name: &Ident) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Ident(ident) => ident == *name,
-        TokenTree::Group(group) => mentions(group.stream(), name),
-        _ => false,
-    })
 }
 
 fn role(node: &mut PatType, settings: &Settings) -> syn::Result<Role> {

@@ -2,18 +2,16 @@
 
 use super::attr::Settings;
 use super::twin::{allow_all, with_values};
+use crate::syntax::member_name;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{Attribute, Fields, Generics, Ident, ItemEnum, ItemStruct, Member, parse_quote};
+use syn::{Attribute, Fields, Generics, Ident, ItemEnum, ItemStruct, parse_quote};
 
 /// The names and the types of some fields, a pattern for them, and their values in that pattern.
 fn describe(fields: &Fields) -> [TokenStream; 3] {
     let (members, types) = (fields.members(), fields.iter().map(|field| &field.ty));
-    let names = fields.members().map(|member| match member {
-        Member::Named(name) => name.unraw().to_string(),
-        Member::Unnamed(index) => index.index.to_string(),
-    });
+    let names = fields.members().map(|member| member_name(&member));
     let values: Vec<_> = (0..fields.len()).map(|index| format_ident!("__field{index}")).collect();
     [
         quote!(::std::vec![#((#names, <#types as __k::Value>::__type())),*]),
@@ -22,12 +20,12 @@ fn describe(fields: &Fields) -> [TokenStream; 3] {
     ]
 }
 
-fn derives_eq(attributes: &[Attribute]) -> bool {
+fn derives(attributes: &[Attribute], name: &str) -> bool {
     let mut found = false;
     for derive in attributes.iter().filter(|it| it.path().is_ident("derive")) {
         // The compiler reports a malformed list.
         let _ = derive.parse_nested_meta(|meta| {
-            found |= meta.path.segments.last().is_some_and(|it| it.ident == "PartialEq");
+            found |= meta.path.segments.last().is_some_and(|it| it.ident == name);
             Ok(())
         });
     }
@@ -43,7 +41,7 @@ fn implement<'a>(
     let (core, allow, mut generics) =
         (settings.core(), allow_all(), with_values(generics, generics, settings));
     let (declared, arguments, bounds) = generics.split_for_impl();
-    let mut out = quote! {
+    let value = quote! {
         #allow
         impl #declared #core::KernelsCannotRunDrop for #name #arguments #bounds {}
 
@@ -60,7 +58,9 @@ fn implement<'a>(
             }
         }
     };
-    if derives_eq(attributes) {
+    // `Schema` describes its own types, so the mark only gives those `==`.
+    let mut out = if derives(attributes, "Schema") { TokenStream::new() } else { value };
+    if derives(attributes, "PartialEq") {
         // With a binder, a bound that does not hold switches the impl off, and is no error.
         let bound = |syn::Field { ty, .. }: &syn::Field| -> syn::WherePredicate {
             parse_quote!(for<'__a> #ty: #core::Comparable)
@@ -82,8 +82,11 @@ pub(super) fn of_struct(item: &ItemStruct, settings: &Settings) -> TokenStream {
 }
 
 pub(super) fn of_enum(item: &ItemEnum, settings: &Settings) -> TokenStream {
-    let has_numbers = item.variants.iter().all(|it| it.fields.is_empty())
-        && item.variants.iter().any(|it| it.discriminant.is_some());
+    let is_plain = item.variants.iter().all(|it| it.fields.is_empty());
+    if is_plain && derives(&item.attrs, "Schema") {
+        return TokenStream::new();
+    }
+    let has_numbers = is_plain && item.variants.iter().any(|it| it.discriminant.is_some());
     let (mut variants, mut arms) = (Vec::new(), Vec::new());
     for (index, syn::Variant { ident, fields, .. }) in item.variants.iter().enumerate() {
         let (name, [fields, pattern, values]) = (ident.unraw().to_string(), describe(fields));

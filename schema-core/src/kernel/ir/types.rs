@@ -263,6 +263,19 @@ impl Type {
         if let Self::Vector(_, len) | Self::Array(_, len) = self { *len } else { self.fields().len() }
     }
 
+    /// Its size in bytes. Unless buffers can hold it, that leaves out padding.
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Scalar(scalar) => scalar.size(),
+            Self::Vector(scalar, lanes) => scalar.size() * lanes.next_power_of_two(),
+            Self::Array(element, len) => element.size() * len,
+            Self::Pointer(_) => size_of::<u64>(),
+            Self::Struct(it) => {
+                it.layout.map_or_else(|| it.fields.iter().map(|it| it.ty.size()).sum(), |it| it.0)
+            }
+        }
+    }
+
     /// What its fields mean.
     pub fn shape(&self) -> Option<&Shape> {
         if let Self::Struct(it) = self { Some(&it.shape) } else { None }

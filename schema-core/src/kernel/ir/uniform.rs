@@ -6,7 +6,8 @@ use std::collections::HashSet;
 
 pub(crate) const REFUSAL: &str = "only some items of a group may reach this barrier, since it is under a \
     condition, or after a `return`, `break` or `panic!`, that depends on the item or on shared memory: \
-    put the condition around the work, and the barrier outside it";
+    put the condition around the work, and the barrier outside it. Before a barrier, index a slice or use \
+    `copied` in place of `unwrap` on a reference";
 
 #[derive(Default)]
 struct Analysis {

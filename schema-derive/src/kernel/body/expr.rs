@@ -2,10 +2,11 @@
 
 use super::index::Access;
 use super::{Code, Translator, first_span, optional};
+use crate::syntax::member_name;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{BinOp, Expr, ExprBinary, ExprStruct, ExprUnary, Lit, Member, RangeLimits, UnOp};
+use syn::{BinOp, Expr, ExprBinary, ExprStruct, ExprUnary, Lit, RangeLimits, UnOp};
 
 pub(super) fn bare(expr: &Expr) -> &Expr {
     match expr {
@@ -21,13 +22,6 @@ fn is_literal(expr: &Expr) -> bool {
         Expr::Lit(it) => matches!(it.lit, Lit::Int(_) | Lit::Float(_) | Lit::Byte(_) | Lit::Bool(_)),
         Expr::Unary(it) => !matches!(it.op, UnOp::Deref(_)) && is_literal(&it.expr),
         _ => false,
-    }
-}
-
-pub(super) fn member_name(member: &Member) -> String {
-    match member {
-        Member::Named(name) => name.unraw().to_string(),
-        Member::Unnamed(index) => index.index.to_string(),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::expr::bare;
 use super::{Code, Translator};
+use crate::syntax::member_name;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Expr, ExprIndex, Ident};
@@ -77,7 +78,7 @@ impl Translator<'_> {
         match bare(expr) {
             Expr::Field(it) => {
                 let ((whole, again), member, name) =
-                    (self.checked_place(&it.base), &it.member, super::expr::member_name(&it.member));
+                    (self.checked_place(&it.base), &it.member, member_name(&it.member));
                 (
                     Code::around(
                         [&whole],

@@ -1,8 +1,9 @@
 //! Patterns. Both copies keep them as they are, so only their trees are made.
 
 use super::call::is_capitalised;
-use super::expr::{bare, last_name, member_name};
+use super::expr::{bare, last_name};
 use super::{Translator, optional};
+use crate::syntax::member_name;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Expr, Lit, Pat, PatIdent, RangeLimits};

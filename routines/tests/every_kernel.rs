@@ -10,12 +10,14 @@ use bufschema_routines::sparse::*;
 use bufschema_routines::*;
 use std::sync::Arc;
 
+type Routine = dyn Fn(&F32Array) -> Result<Vec<f32>>;
+
 /// A routine on a vector of ones, and the sum of its result.
 struct Call {
     name: &'static str,
     len: usize,
     sum: usize,
-    run: Box<dyn Fn(&F32Array) -> Result<Vec<f32>>>,
+    run: Box<Routine>,
 }
 
 fn call(

@@ -34,6 +34,15 @@ fn widening_gives_the_hosts_bits() {
     }
 }
 
+/// The variable makes PoCL's device too small for the other routines' tuned kernels.
+#[test]
+fn a_device_with_small_groups_gives_them_too() {
+    let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+    let output = again.arg("gives_the_hosts_bits").env("POCL_MAX_WORK_GROUP_SIZE", "64").output().unwrap();
+    let report = String::from_utf8_lossy(&output.stdout);
+    assert!(report.contains("ok. 2 passed"), "{report}");
+}
+
 #[test]
 fn a_slice_of_any_length_is_converted_and_its_neighbours_are_kept() {
     let values = random::<f16>(&mut fastrand::Rng::with_seed(1), 10_000);

@@ -208,3 +208,27 @@ fn an_index_can_write_to_what_it_indexes() {
     }
     agree!(f: u32 => [u32; 3], [2, 3, 4]);
 }
+
+#[test]
+fn an_update_evaluates_its_place_first_unless_it_is_primitive() {
+    #[device]
+    fn next(counter: &mut usize) -> usize {
+        *counter += 1;
+        *counter % 4
+    }
+    #[device]
+    fn generic<T: bufschema::kernel::Number>(values: &mut [T], counter: &mut usize) {
+        values[next(counter)] += T::from_f32(next(counter) as f32);
+    }
+    #[device]
+    fn f(start: u32) -> [[f32; 4]; 3] {
+        let (mut counter, mut plain, mut any) = (start as usize, [0.0; 4], [0.0f32; 4]);
+        let mut vectors = [Float2::splat(0.0); 4];
+        plain[next(&mut counter)] += next(&mut counter) as f32;
+        vectors[next(&mut counter)] += Float2::splat(next(&mut counter) as f32);
+        vectors[counter % 4] -= next(&mut counter) as f32 * 10.0;
+        generic(&mut any, &mut counter);
+        [plain, any, [vectors[0].x, vectors[1].x, vectors[2].x, vectors[3].x]]
+    }
+    agree!(f: u32 => [[f32; 4]; 3], 0..4);
+}

@@ -57,7 +57,8 @@ pub enum Expr {
     And(Inner, Inner),
     Or(Inner, Inner),
     Assign(Inner, Inner),
-    Update(usize, Binary, Inner, Inner),
+    /// Where the order can show, the last fact says whether the place is evaluated before the value.
+    Update(usize, Binary, Inner, Inner, Option<usize>),
     Call(usize, &'static [Expr]),
     /// A `let` statement, with the declared type, the value and the `else` block.
     Let(&'static Pattern, Option<usize>, Option<Inner>, Option<Inner>),

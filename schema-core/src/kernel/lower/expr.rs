@@ -86,7 +86,9 @@ impl Body<'_> {
                 let value = self.expr(value)?;
                 self.assign(place, value).map(|()| Expr::unit())
             }
-            Node::Update(fact, operator, place, value) => self.update(fact, operator, place, value),
+            Node::Update(fact, operator, place, value, order) => {
+                self.update(fact, operator, place, value, order)
+            }
             Node::Call(fact, arguments) => self.call(fact, arguments),
             Node::Let(pattern, ty, value, otherwise) => self.let_statement(pattern, ty, value, otherwise),
             Node::Block(statements, value) => {

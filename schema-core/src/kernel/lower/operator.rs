@@ -74,8 +74,15 @@ impl Body<'_> {
         operator: Binary,
         place: &'static Node,
         value: &'static Node,
+        order: Option<usize>,
     ) -> Flow {
-        let (value, place) = self.pair(value, place)?;
+        let (value, place) = match order {
+            Some(is_place_first) if self.constant(is_place_first)?.integer() == Some(1) => {
+                let place = self.expr(place)?;
+                (self.expr(value)?, place)
+            }
+            _ => self.pair(value, place)?,
+        };
         if let Some(function) = self.overload(fact) {
             return self.enter(&function, vec![place, value]);
         }

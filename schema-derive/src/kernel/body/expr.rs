@@ -196,26 +196,18 @@ impl Translator<'_> {
         }
     }
 
-    fn binary(&mut self, ExprBinary { left, op, right, .. }: &ExprBinary) -> Code {
+    fn binary(&mut self, node @ ExprBinary { left, op, right, .. }: &ExprBinary) -> Code {
         let Some((name, assigns)) = arithmetic(*op) else { return self.comparison(left, *op, right) };
         let (kind, at) = (format_ident!("{name}").to_token_stream(), first_span(op));
-        let (left, right) =
-            (self.place(left, if assigns { Access::Write } else { Access::Read }), self.expr(right));
-        let (fact, probe) =
-            self.fact(at, if assigns { "update" } else { "operator" }, Some(quote!(__k::kinds::#kind)));
+        if assigns {
+            return self.update(node, &kind);
+        }
+        let (left, right) = (self.expr(left), self.expr(right));
+        let (fact, probe) = self.fact(at, "operator", Some(quote!(__k::kinds::#kind)));
         let (Code { native: l, probe: left_probe, .. }, Code { native: r, probe: right_probe, .. }) =
             (&left, &right);
-        let (bound, node) =
-            if assigns { (quote!(Update), quote!(Update)) } else { (quote!(Operator), quote!(Binary)) };
-        let applied = self.attempt(&apply(at, bound, &kind, quote!(__right)), at);
-        let tree = self.located(at, quote!(__E::#node(#fact, __k::Binary::#kind, &#left, &#right)));
-        if assigns {
-            return Code {
-                native: quote!((match (#r, &mut #l) { (__right, __left) => if false { *__left #op __right } else { #applied } })),
-                probe: quote!((*__k::place(#probe, &mut #left_probe) #op __k::right(#probe, #right_probe))),
-                tree,
-            };
-        }
+        let applied = self.attempt(&apply(at, quote!(Operator), &kind, quote!(__right)), at);
+        let tree = self.located(at, quote!(__E::Binary(#fact, __k::Binary::#kind, &#left, &#right)));
         Code {
             native: quote!((match (#l, #r) { (__left, __right) => if false { __left #op __right } else { #applied } })),
             probe: quote!(__k::output(#probe, __k::left(#probe, #left_probe) #op __k::right(#probe, #right_probe))),
@@ -248,7 +240,12 @@ impl Translator<'_> {
 }
 
 /// The native form of an operator. An error about its trait points at the user's operator.
-fn apply(at: proc_macro2::Span, bound: TokenStream, kind: &TokenStream, right: TokenStream) -> TokenStream {
+pub(super) fn apply(
+    at: proc_macro2::Span,
+    bound: TokenStream,
+    kind: &TokenStream,
+    right: TokenStream,
+) -> TokenStream {
     let left = syn::Ident::new("__left", proc_macro2::Span::call_site().located_at(at));
     quote::quote_spanned!(at=> __k::#bound::apply(#left, __k::kinds::#kind, #right))
 }

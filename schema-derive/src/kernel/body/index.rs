@@ -59,6 +59,16 @@ impl Translator<'_> {
         Code::around([whole, index], tree, |[whole, index]| quote!(#whole[#index]))
     }
 
+    /// Whether it is a plain place that has an index.
+    pub(super) fn is_plain_element(&self, expr: &Expr) -> bool {
+        match bare(expr) {
+            Expr::Field(it) => self.is_plain_element(&it.base),
+            Expr::Unary(it) => self.is_plain_element(&it.expr),
+            Expr::Index(_) => self.plain_root(expr).is_some(),
+            _ => false,
+        }
+    }
+
     /// The local, if this is one with fields and single elements taken from it.
     fn plain_root<'e>(&self, expr: &'e Expr) -> Option<&'e Ident> {
         match bare(expr) {
@@ -74,7 +84,7 @@ impl Translator<'_> {
 
     /// Keeps Rust's own indexing, which suits any use, and checks each index as it is evaluated.
     /// It also gives a way to name the place again, with no effects.
-    fn checked_place(&mut self, expr: &Expr) -> (Code, TokenStream) {
+    pub(super) fn checked_place(&mut self, expr: &Expr) -> (Code, TokenStream) {
         match bare(expr) {
             Expr::Field(it) => {
                 let ((whole, again), member, name) =

@@ -6,6 +6,7 @@ mod expr;
 mod index;
 mod macros;
 mod pattern;
+mod update;
 
 use super::attr::Settings;
 use super::{device, twin};

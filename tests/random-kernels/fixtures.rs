@@ -6,7 +6,8 @@ use fastrand::Rng;
 /// Where a case notes the values that it computes. Its result goes first.
 pub type Trace = [u64; 32];
 
-#[derive(Schema, Clone, Copy, Debug)]
+#[device]
+#[derive(Schema, Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub struct Body {
     pub id: u8,
@@ -23,7 +24,8 @@ pub struct Plain {
     pub sum: f64,
 }
 
-#[derive(Schema, Clone, Copy, Debug)]
+#[device]
+#[derive(Schema, Clone, Copy, Debug, PartialEq)]
 #[repr(u8)]
 pub enum Shape {
     Empty,

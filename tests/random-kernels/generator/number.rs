@@ -180,7 +180,6 @@ impl Writer {
             5 => (Type::Option(Type::scalar(&mut self.rng).into()), &["#.is_some()", "#.is_none()"]),
             6 => {
                 let ty = Type::any(&mut self.rng, 1);
-                let ty = if matches!(ty, Type::Shape | Type::Record(_)) { Type::Record("Plain") } else { ty };
                 return self.comparison(&ty, &["==", "!="], depth);
             }
             _ => {

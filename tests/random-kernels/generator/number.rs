@@ -1,7 +1,7 @@
 //! Literals, and the operators, casts and methods of scalars and vectors.
 
 use crate::scope::{Access, Writer};
-use crate::types::{F32, F64, Type, U32};
+use crate::types::{F32, F64, INTEGERS, Type, U32};
 
 impl Writer {
     pub fn literal(&mut self, ty: &Type) -> String {
@@ -48,7 +48,7 @@ impl Writer {
 
     pub fn integer(&mut self, ty: &Type, depth: u32) -> String {
         let other = Type::integer(&mut self.rng);
-        let templates: &[&str] = match self.rng.u8(..20) {
+        let templates: &[&str] = match self.rng.u8(..22) {
             0..=5 => {
                 &["(# + #)", "(# - #)", "(# * #)", "(# & #)", "(# | #)", "(# ^ #)", "(!#)", "(# * 3 + # - 1)"]
             }
@@ -60,7 +60,15 @@ impl Writer {
                 let operator = self.pick(&[" / ", " % ", ".div_euclid", ".rem_euclid"]);
                 return format!("({}{operator}({}))", self.expr(ty, depth), self.divisor(ty, depth));
             }
-            10 | 11 => return format!("({} as {ty})", self.expr(&other, depth)),
+            10 => return format!("({} as {ty})", self.expr(&other, depth)),
+            // C widens a narrow result, which only shows if it is not stored first.
+            11 | 20 | 21 => {
+                let (narrow, operation) = (
+                    Type::Integer(self.pick(&INTEGERS[..4])),
+                    ["(# + #)", "(# - #)", "(# * #)", "(# << #)", "(!#)"],
+                );
+                return format!("({} as {ty})", self.fill(&operation, &narrow, depth));
+            }
             12 => {
                 let from = self.pick(&[F32, F64, Type::Bool]);
                 return format!("({} as {ty})", self.expr(&from, depth));
@@ -157,7 +165,22 @@ impl Writer {
         if self.one_in(3) {
             return format!("{ty}::from_f32({})", self.expr(&F32, depth));
         }
-        self.fill(&["(# + #)", "(# - #)", "(# * #)", "(# / #)", "(# % #)", "(-#)"], ty, depth)
+        self.fill(
+            &[
+                "(# + #)",
+                "(# - #)",
+                "(# * #)",
+                "(# / #)",
+                "(# % #)",
+                "(-#)",
+                "(#.min(#) + $::ZERO)",
+                "(#.max(#) + $::ZERO)",
+                "#.clamp($::NEG_ONE, $::PI)",
+                "#.signum()",
+            ],
+            ty,
+            depth,
+        )
     }
 
     pub fn condition(&mut self, depth: u32) -> String {

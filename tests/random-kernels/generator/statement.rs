@@ -1,7 +1,7 @@
 //! Blocks and statements.
 
 use crate::scope::{Access, Place, Writer};
-use crate::types::Type;
+use crate::types::{Type, USIZE};
 
 /// The length of a `Trace`.
 const SLOTS: usize = 32;
@@ -78,6 +78,7 @@ impl Writer {
             17 => self.call(None, inner).map(|call| call + ";"),
             18 | 19 => self.borrowing(inner),
             20 => self.rearrangement(inner),
+            21 => self.contested_update(),
             _ => None,
         };
         written.unwrap_or_else(|| {
@@ -101,6 +102,19 @@ impl Writer {
             _ => self.limited(*root, Access::Read, |it| it.expr(ty, depth)),
         };
         format!("{text} {operator}= {value};")
+    }
+
+    /// An update whose index and value change one counter. Their order depends on the type.
+    fn contested_update(&mut self) -> Option<String> {
+        let is_number =
+            |it: &Type| matches!(it, Type::Integer(_) | Type::Float(_) | Type::Half(_) | Type::Vector(..));
+        let list = self.place(&|it| it.element().is_some_and(is_number), Access::Write, 0)?;
+        let value = self.limited(list.root, Access::Read, |it| Some(it.expr(list.ty.element()?, 0)))?;
+        let (text, start, seen) = (&list.text, self.small(4), self.observe("turn", &USIZE));
+        Some(format!(
+            "{{ let (mut turn, len) = ({start}, {text}.len());\n\
+             {text}[{{ turn += 1; turn % len }}] += {{ turn *= 2; {value} }};\n{seen} }}"
+        ))
     }
 
     /// `break`, `continue` or `return`.

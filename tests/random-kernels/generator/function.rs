@@ -78,7 +78,11 @@ impl Writer {
             it.add("reals", &Type::Slice(F32.into()), Access::Read, true);
             it.add("row", &Type::Slice(I32.into()), Access::Write, true);
             if kind == Kind::Strided {
-                return it.strided(0).expect("there are slices") + "\n0";
+                // With slices of many lengths, some loops end just inside one, and some just outside.
+                let cut = format!("let len = 1 + {};\n", it.small(12));
+                let slices =
+                    "let (words, reals, row) = (&words[..len], &reals[..len.min(7)], &mut row[..len]);\n";
+                return cut + slices + &it.strided(0).expect("there are slices") + "\n0";
             }
             let (first, mut text) = (it.variables.len(), String::new());
             for _ in 0..3 {

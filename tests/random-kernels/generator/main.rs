@@ -15,10 +15,7 @@ use function::Kind;
 use scope::Writer;
 
 /// A device takes a while to build any kernel, so each holds several cases, chosen by an argument.
-const CASES: [Kind; 10] = {
-    use Kind::{Careful, Reckless, Strided};
-    [Careful, Careful, Careful, Reckless, Reckless, Strided, Strided, Strided, Strided, Strided]
-};
+const CASES: [(Kind, usize); 3] = [(Kind::Careful, 3), (Kind::Reckless, 2), (Kind::Strided, 10)];
 const CALLEES_IN_KERNEL: usize = 4;
 
 fn setting(name: &str, default: u64) -> u64 {
@@ -44,7 +41,8 @@ fn main() {
 fn batch(number: u64, seed: u64) -> String {
     let mut writer = Writer::new(seed);
     let callees: String = (0..CALLEES_IN_KERNEL).map(|_| writer.callee()).collect();
-    let cases: Vec<_> = CASES.iter().enumerate().map(|(index, kind)| writer.case(index, *kind)).collect();
+    let kinds = CASES.into_iter().flat_map(|(kind, count)| std::iter::repeat_n(kind, count));
+    let cases: Vec<_> = kinds.enumerate().map(|(index, kind)| writer.case(index, kind)).collect();
     let arms: String = (0..cases.len())
         .map(|index| format!("{index} => case_{index}(input, words, reals, row, trace),\n"))
         .collect();

@@ -101,10 +101,10 @@ macro_rules! positions {
             type Output = $output;
             inlined! {
                 fn get(self, within: &$within) -> Outcome<&$output> {
-                    within.get(self).ok_or(Fault::new($reason))
+                    within.get(self).ok_or_else(|| Fault::new($reason))
                 }
                 fn get_mut(self, within: &mut $within) -> Outcome<&mut $output> {
-                    within.get_mut(self).ok_or(Fault::new($reason))
+                    within.get_mut(self).ok_or_else(|| Fault::new($reason))
                 }
             }
         }

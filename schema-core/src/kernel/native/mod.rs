@@ -6,7 +6,7 @@ mod group;
 pub use frame::Frame;
 pub use group::{Barrier, LocalMemory};
 
-use super::fault::{Fault, Outcome};
+use super::fault::{Cause, Fault};
 use super::launch::Launch;
 use super::{Site, argument::Binding};
 use crate::backend::Token;
@@ -38,7 +38,7 @@ pub(crate) fn run(accelerator: &dyn Accelerator, launch: &Launch<'_>) -> Result<
         starts.push(start(argument)?);
     }
     accelerator.counters().launched();
-    if let Err(Fault { reason, site }) = share(launch, &Frame::new(launch, &starts)) {
+    if let Err((reason, site)) = share(launch, &Frame::new(launch, &starts)) {
         let error = site.copied().unwrap_or(Site::NONE).fault(launch.module().name, reason);
         launch.outputs().for_each(|region| region.storage.spoil(region.bytes(), &error));
         return Err(error);
@@ -48,10 +48,10 @@ pub(crate) fn run(accelerator: &dyn Accelerator, launch: &Launch<'_>) -> Result<
 
 /// The kernel's last launch tells how long this one may take. As its arguments can change that,
 /// one that seemed short is shared after all if its first items were slow.
-fn share(launch: &Launch<'_>, frame: &Frame<'_>) -> Outcome<()> {
+fn share(launch: &Launch<'_>, frame: &Frame<'_>) -> Result<(), Cause> {
     let code = launch.run;
     // SAFETY: the frame holds this kernel's arguments, and each item or group is run once.
-    let run = |units: Range<usize>| unsafe { code(frame, units) };
+    let run = |units: Range<usize>| unsafe { code(frame, units) }.map_err(Fault::cause);
     let (count, cost) = (frame.units(), &launch.prepared.cost);
     let note = |nanoseconds: u64, units: usize| {
         cost.store((nanoseconds.saturating_mul(16) / units as u64).clamp(1, u32::MAX.into()) as u32, Relaxed);

@@ -79,7 +79,7 @@ impl Cut {
     fn span(self, len: usize) -> usize {
         match self {
             Self::Runs => runs::SPAN,
-            Self::Tiles { groups } => len.div_ceil(groups).max(1).next_multiple_of(tiles::TILE),
+            Self::Tiles { groups } => len.div_ceil(groups).max(1).next_multiple_of(tiles::STEP),
         }
     }
 
@@ -146,7 +146,7 @@ mod tests {
     fn tiles_give_exact_totals() {
         let (rng, cut) = (&mut fastrand::Rng::with_seed(1), Cut::Tiles { groups: 5 });
         for accelerator in [OpenCl::new().unwrap().handle(), Host::new().handle()] {
-            for len in [0, 1, 257, super::tiles::TILE, super::tiles::TILE + 1, 50_001] {
+            for len in [0, 1, 257, super::tiles::STEP, super::tiles::STEP + 1, 50_001] {
                 let values: Vec<_> = (0..len).map(|_| rng.i16(..)).collect();
                 let (from, wide) = (
                     S16Array::from_slice(&accelerator, &values).unwrap(),

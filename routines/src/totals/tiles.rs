@@ -12,7 +12,11 @@ use bufschema::prelude::*;
 /// The elements of a tile for each item. It is odd, so that items' runs start in different banks,
 /// and a tile of 64-bit totals fits the local memory that can be counted on.
 const EACH: usize = 13;
-pub(super) const TILE: usize = GROUP * EACH;
+const TILE: usize = GROUP * EACH;
+
+/// A total takes two tiles at a time, so that enough bytes of 16-bit elements are in flight.
+const PAIR: usize = 2 * EACH;
+pub(super) const STEP: usize = GROUP * PAIR;
 
 /// A group's items form a square of this side.
 const SIDE: usize = GROUP.isqrt();
@@ -20,17 +24,17 @@ const SIDE: usize = GROUP.isqrt();
 /// A value for each item. A row's last cell is for its total, and spreads the rows over the banks.
 type Square<A> = [[Shared<A>; SIDE + 1]; SIDE];
 
-/// This item's elements of the tile at `first`, which are a group apart.
+/// This item's `N` elements from `first` on, which are a group apart.
 #[device]
-fn load<T: Number, A: Number>(values: &[T], first: usize, id: usize, neutral: A) -> [A; EACH] {
-    let mut own = [neutral; EACH];
-    if first + TILE <= values.len() {
-        for turn in 0..EACH {
-            // SAFETY: the whole tile is inside. With no branch between them, the loads overlap.
+fn load<T: Number, A: Number, const N: usize>(values: &[T], first: usize, id: usize, neutral: A) -> [A; N] {
+    let mut own = [neutral; N];
+    if first + GROUP * N <= values.len() {
+        for turn in 0..N {
+            // SAFETY: all of them are inside. With no branch between them, the loads overlap.
             own[turn] = unsafe { *values.get_unchecked(first + id % GROUP + turn * GROUP) }.cast();
         }
     } else {
-        for turn in 0..EACH {
+        for turn in 0..N {
             if first + id + turn * GROUP < values.len() {
                 // SAFETY: it was just checked.
                 own[turn] = unsafe { *values.get_unchecked(first + id + turn * GROUP) }.cast();
@@ -50,9 +54,9 @@ fn share<T: Number, A: Number, const HOW: u8>(
     neutral: A,
 ) -> A {
     let mut total = neutral;
-    for tile in (first..end).step_by(TILE) {
+    for tile in (first..end).step_by(STEP) {
         let mut of_tile = neutral;
-        for value in load(values, tile, id, neutral) {
+        for value in load::<T, A, PAIR>(values, tile, id, neutral) {
             of_tile = combine::<A, HOW>(of_tile, value);
         }
         total = combine::<A, HOW>(total, of_tile);
@@ -128,7 +132,7 @@ fn scan_tiles<T: Number, A: Number>(
 
     for first in (group * span..(group * span + span).min(from.len())).step_by(TILE) {
         // The tile passes through local memory, so that each item gets a run of neighbours.
-        let mut own = load(from, first, id, A::ZERO);
+        let mut own = load::<T, A, EACH>(from, first, id, A::ZERO);
         for turn in 0..EACH {
             tile[turn * GROUP + id].set(own[turn]);
         }
@@ -158,7 +162,7 @@ fn scan_tiles<T: Number, A: Number>(
     }
 }
 
-/// `span` is whole tiles.
+/// `span` is whole steps.
 pub(super) fn total<T: Number, A: Number, const HOW: u8>(
     values: Part<'_, T>,
     span: usize,

@@ -16,7 +16,7 @@ impl Example for Mandelbrot {
     type Output = u32;
 
     const SIZES: [[usize; 2]; 2] = [[240, 1152], [1080, 4608]];
-    const GROUPS: &[[usize; 2]] = &[[64, 1], [16, 8]];
+    const GROUPS: &[[usize; 2]] = &[[64, 1], [16, 8], [8, 8]];
 
     fn new(_: &dyn Accelerator, size: usize) -> Result<Self> {
         Ok(Self([size * 4 / 3, size]))

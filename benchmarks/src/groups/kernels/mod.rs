@@ -25,7 +25,7 @@ trait Example: Sized {
     /// The sizes for a CPU, then those for a GPU.
     const SIZES: [[usize; 2]; 2];
     /// The groups that the C kernel is tried in, besides the driver's choice.
-    const GROUPS: &[[usize; 2]] = &[[64, 1], [256, 1]];
+    const GROUPS: &[[usize; 2]] = &[[40, 1], [64, 1], [80, 1], [256, 1]];
     const FAST_MATH: bool = false;
 
     fn new(accelerator: &dyn Accelerator, size: usize) -> Result<Self>;

@@ -24,7 +24,7 @@ impl Example for PathTracer {
     type Output = Uchar4;
 
     const SIZES: [[usize; 2]; 2] = [[72, 216], [360, 1080]];
-    const GROUPS: &[[usize; 2]] = &[[64, 1], [16, 8]];
+    const GROUPS: &[[usize; 2]] = &[[64, 1], [16, 8], [8, 8]];
 
     fn new(accelerator: &dyn Accelerator, size: usize) -> Result<Self> {
         let (scene, size) = (Scene::new(scene::marbles(), 2), [size * 16 / 9, size]);

@@ -166,7 +166,7 @@ macro_rules! floats {
                     [
                         a + b, a - b, a * b, a / b, a % b, -a, a * 0.1 + b, a.mul_add(0.1, b), a.min(b) + 0.0, a.max(b) + 0.0, a.abs(), a.sqrt(),
                         a.floor(), a.ceil(), a.round(), a.round_ties_even(), a.trunc(), a.fract(), a.signum(), a.clamp(-1.0, 2.0),
-                        a.rem_euclid(b), a.to_radians(), $ty::from_bits(a.abs().to_bits() >> 1), bits as $ty,
+                        a.rem_euclid(b), a.to_radians(), $ty::from_bits(a.abs().max(0.0).to_bits() >> 1), bits as $ty,
                     ]
                 }
                 agree!(f: [$ty; 2] => [$ty; 24], pairs(FLOATS.map(|it| it as $ty)));

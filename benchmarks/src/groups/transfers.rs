@@ -70,6 +70,9 @@ pub fn run(table: &mut Table) -> Result<()> {
         bench.round_trip(Language::Rust, bytes, None, None)?;
     }
     bench.round_trip(Language::Rust, 256 * MIB, bench.on_gpu(8.0), bench.on_gpu(1.5))?;
+    if bench.cl.memory_path() == MemoryPath::Discrete {
+        bench.overlap(256 * MIB)?;
+    }
     for bytes in [100_000, 3_000_000, 40_000_000] {
         bench.slices(bytes, None)?;
     }
@@ -140,6 +143,26 @@ impl Bench<'_> {
         let row = Row::new(format!("Upload, {language:?} kernel, download: {}", size(bytes)), ours);
         self.table
             .add(self.cl.name(), row.peer("ocl", ocl, over_ocl).limit("pinned by hand", expert, over_expert));
+        Ok(())
+    }
+
+    /// Machines differ in how much their bus gains from going both ways at once.
+    fn overlap(&mut self, bytes: usize) -> Result<()> {
+        let len = bytes / 4;
+        let (mut buffer, mut passes) = (F32Array::create(&self.cl, len)?, 0.0);
+        let (mut up, mut down) = (self.expert.pinned(len)?, self.expert.pinned(len)?);
+        let second = opencl3::command_queue::CommandQueue::create_default(&self.expert.context, 0)?;
+        let [ours, bus] = race([
+            &mut || {
+                passes += 1.0;
+                buffer.write()?;
+                add_one::launch(&self.cl, len, &mut buffer)?;
+                Ok(buffer.read().map(drop)?)
+            },
+            &mut || up.cross(&mut down, &second),
+        ])?;
+        ensure!(buffer.read()?.array.iter().all(|it| *it == passes), "bufschema has a wrong value");
+        self.table.add(self.cl.name(), Row::new("… again", ours).limit("two bare copies at once", bus, None));
         Ok(())
     }
 

@@ -77,6 +77,16 @@ impl Pinned<'_> {
         unsafe { std::slice::from_raw_parts_mut(self.start.cast(), self.len) }
     }
 
+    /// Uploads this while `other` is downloaded through a second queue, with no kernel between.
+    pub fn cross(&mut self, other: &mut Self, second: &CommandQueue) -> Result<()> {
+        let (up, down) = (std::ptr::from_mut(self.values()), std::ptr::from_mut(other.values()));
+        let (Some(to), Some(from)) = (&mut self.device, &other.device) else { return Ok(()) };
+        unsafe { self.expert.queue.enqueue_write_buffer(to, CL_NON_BLOCKING, 0, &*up, &[])? };
+        self.expert.queue.flush()?;
+        unsafe { second.enqueue_read_buffer(from, CL_BLOCKING, 0, &mut *down, &[])? };
+        Ok(self.expert.queue.finish()?)
+    }
+
     /// Uploads, runs one item for each value with the buffer as argument 0, and downloads.
     pub fn round_trip(&mut self, kernel: &Kernel) -> Result<()> {
         let (queue, values) = (&self.expert.queue, std::ptr::from_mut(self.values()));

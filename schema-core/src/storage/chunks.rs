@@ -1,7 +1,8 @@
 //! Cuts a launch into chunks, so that its uploads, its kernel and a later download overlap.
 //!
-//! Each upload is queued in pieces, and each chunk follows only its own. Nothing is downloaded
-//! here: a download is cut where the chunks that wrote it end, so each piece follows only its own.
+//! Each chunk is queued right after its own upload: with all the uploads queued first, NVIDIA's
+//! driver holds every download back until the last chunk ends. Nothing is downloaded here. A
+//! download is cut where the chunks that wrote it end, so each piece follows only its own.
 
 use super::states::State;
 use super::submit::{INLINE, Region, Submission, admit, queue};
@@ -49,8 +50,8 @@ impl Sweep<'_> {
     }
 }
 
-/// As [`submit`](super::submit()), but `enqueue` may be called several times, each with some of the items. The
-/// regions are borrowed throughout, so the result is that of one launch.
+/// As [`submit`](super::submit()), but `enqueue` may be called several times, each with some of
+/// the items. The regions are borrowed throughout, so the result is that of one launch.
 ///
 /// # Errors
 /// As for `submit`. If some items had been queued by then, what they could write is lost.
@@ -82,14 +83,9 @@ unsafe fn overlap(
     chunk: usize,
     enqueue: &mut dyn FnMut(&Submission<'_>, Range<usize>) -> Result<()>,
 ) -> Result<Token> {
-    // What every chunk needs goes first, then the inputs. The outputs' downloads can then start
-    // while the last of them is still going up.
-    let mut order: SmallVec<[_; INLINE]> = regions.iter().zip(sweep.strides).collect();
-    order.sort_by_key(|(region, stride)| (stride.is_some(), region.access() == Access::Write));
-    for (Region { storage, bytes, .. }, stride) in order {
+    for Region { storage, bytes, .. } in regions {
         if let Sides::Discrete(it) = storage.lock().get_mut() {
-            let piece = stride.map_or(usize::MAX, |stride| (stride * chunk).max(1));
-            it.send(&storage.owner, bytes, piece, "a kernel uses bytes that the host wrote")?;
+            it.refuse_lost(&storage.owner, bytes)?;
         }
     }
     let mut token = Token::DONE;

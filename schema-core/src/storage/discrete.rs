@@ -56,7 +56,7 @@ impl Discrete {
         self.on_device.before(if self.allows_overlap { bytes } else { &all }, access)
     }
 
-    fn refuse_lost(&mut self, owner: &Owner, bytes: &Bytes) -> Result<()> {
+    pub(super) fn refuse_lost(&mut self, owner: &Owner, bytes: &Bytes) -> Result<()> {
         for gap in owner.refuse_lost(&self.states, bytes)? {
             // A download from before the loss may still be writing there.
             let _ = self.await_transfers(owner, self.on_host.before(&gap, Access::Write));
@@ -184,31 +184,15 @@ impl Discrete {
     /// Makes `bytes` ready for a command, and gives what that must follow.
     #[inline]
     pub(super) fn device(&mut self, owner: &Owner, bytes: Bytes, intent: Intent, why: &str) -> Result<Token> {
-        if intent != Intent::Overwrite {
-            self.send(owner, &bytes, usize::MAX, why)?;
+        if intent != Intent::Overwrite && !bytes.is_empty() && !self.states.is_on_device(&bytes) {
+            let edits = self.states.take_edits(&bytes);
+            let outcome = self.refresh(owner, &bytes, edits.clone(), why);
+            outcome.inspect_err(|_| self.states.restore_edits(edits))?;
         }
         Ok(self.before(owner, &bytes, intent.access()))
     }
 
-    /// Queues what the device lacks of `bytes`. Large runs are cut at each `piece` from their start.
-    #[inline]
-    pub(super) fn send(&mut self, owner: &Owner, bytes: &Bytes, piece: usize, why: &str) -> Result<()> {
-        if bytes.is_empty() || self.states.is_on_device(bytes) {
-            return Ok(());
-        }
-        let edits = self.states.take_edits(bytes);
-        self.refresh(owner, bytes, edits.clone(), piece, why)
-            .inspect_err(|_| self.states.restore_edits(edits))
-    }
-
-    fn refresh(
-        &mut self,
-        owner: &Owner,
-        bytes: &Bytes,
-        mut stale: Vec<Bytes>,
-        piece: usize,
-        why: &str,
-    ) -> Result<()> {
+    fn refresh(&mut self, owner: &Owner, bytes: &Bytes, mut stale: Vec<Bytes>, why: &str) -> Result<()> {
         self.refuse_lost(owner, bytes)?;
         let segments = self.states.off_device(bytes);
         for adjacent in segments.chunk_by(|(run, _), (next, _)| run.end == next.start) {
@@ -222,7 +206,7 @@ impl Discrete {
             run.end = if touches { run.end.max(next.end) } else { run.end };
             touches
         });
-        self.upload(owner, stale, |at| at.saturating_add(piece - (at - bytes.start) % piece), why)?;
+        self.upload(owner, stale, why)?;
         for (run, state) in segments {
             let uploaded = match state {
                 State::Initial { host: true, .. } => State::BOTH,
@@ -263,14 +247,7 @@ impl Discrete {
         .map(drop)
     }
 
-    /// `cut` gives the end of the piece that a byte is in.
-    fn upload(
-        &mut self,
-        owner: &Owner,
-        mut stale: Vec<Bytes>,
-        cut: impl Fn(usize) -> usize,
-        why: &str,
-    ) -> Result<()> {
+    fn upload(&mut self, owner: &Owner, mut stale: Vec<Bytes>, why: &str) -> Result<()> {
         if stale.is_empty() {
             return Ok(());
         }
@@ -279,17 +256,13 @@ impl Discrete {
         let packs = stale.iter().filter(|run| is_small(run)).count() >= FEWEST_PACKED;
         let alone: Vec<_> = stale.extract_if(.., |run| !(packs && is_small(run))).collect();
         for run in alone {
-            let mut start = run.start;
-            while start < run.end {
-                let (piece, from) = (start..cut(start).min(run.end), host.wrapping_add(start));
-                start = piece.end;
-                // SAFETY: the host's bytes are valid, and `on_host` keeps writers and `Drop` waiting.
-                let token = self.write_device(owner, piece.clone(), |memory, command| unsafe {
-                    memory.upload(piece.clone(), from, Command { bulk: piece != run, ..command })
-                })?;
-                self.on_host.record(piece, Access::Read, token);
-            }
+            let from = host.wrapping_add(run.start);
+            // SAFETY: the host's bytes are valid, and `on_host` keeps writers and `Drop` waiting.
+            let token = self.write_device(owner, run.clone(), |memory, command| unsafe {
+                memory.upload(run.clone(), from, command)
+            })?;
             counters.uploaded(&owner.label, run.len(), why);
+            self.on_host.record(run, Access::Read, token);
         }
         let mut rest = &stale[..];
         while !rest.is_empty() {

@@ -126,6 +126,12 @@ impl<'a> Submission<'a> {
         either!((self.sides)(self.regions[region].storage), it => &*it.memory)
     }
 
+    /// The size of all its regions together.
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        self.regions.iter().map(|region| region.bytes.len()).sum()
+    }
+
     /// What the command must follow.
     #[inline]
     pub fn after(&self) -> Token {

@@ -161,6 +161,14 @@ unsafe fn transpose(
         .take(record.members().len())
         .zip(record.members())
         .collect();
+    if intent == Intent::Overwrite {
+        let offsets = (1..columns.len()).map(|column| cursor.layout.column_offset(index, column));
+        for (&(column, member), next) in columns.iter().zip(offsets.chain([bytes.end])) {
+            let end = column.at(len * member.ty.size);
+            // SAFETY: the gap after a column is part of the field. It may hold an earlier buffer's bytes.
+            unsafe { end.write_bytes(0, (host.addr() + cursor.base + next).saturating_sub(end.addr())) };
+        }
+    }
     let records = parallel::Pointer(records);
     parallel::split(len, record.size, |share| {
         for first in share.clone().step_by(BLOCK) {

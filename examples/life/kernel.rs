@@ -14,8 +14,7 @@ pub fn life(item: Item, board: Array2Ref<u8>, first_row: usize, #[each] next: &m
     let (cells, x, y) = (board.array, item.x(), first_row + item.y());
     let [height, width] = cells.shape();
     let ((left, right), (up, down)) = (around(x, width), around(y, height));
-    let above = cells[[up, left]] + cells[[up, x]] + cells[[up, right]];
-    let below = cells[[down, left]] + cells[[down, x]] + cells[[down, right]];
-    let neighbours = above + cells[[y, left]] + cells[[y, right]] + below;
-    *next = (neighbours | cells[[y, x]] == 3) as u8;
+    let (above, row, below) = (cells.row(up), cells.row(y), cells.row(down));
+    let sides = above[left] + above[right] + row[left] + row[right] + below[left] + below[right];
+    *next = u8::from((sides + above[x] + below[x]) | row[x] == 3);
 }

@@ -24,10 +24,9 @@ impl Window {
 #[kernel]
 pub fn mandelbrot(item: Item, window: Window, #[each] steps: &mut u32) {
     let c = window.top_left + Float2::new(item.x() as f32, -(item.y() as f32)) * window.pixel_size;
-    let mut z = Float2::splat(0.0);
-    let mut count = 0;
-    while count < window.limit && z.dot(z) <= 4.0 {
-        z = Float2::new(z.x * z.x - z.y * z.y, 2.0 * z.x * z.y) + c;
+    let (mut x, mut y, mut count) = (0.0, 0.0, 0);
+    while count < window.limit && x * x + y * y <= 4.0 {
+        (x, y) = (x * x - y * y + c.x, 2.0 * x * y + c.y);
         count += 1;
     }
     *steps = count;

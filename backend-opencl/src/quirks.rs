@@ -2,13 +2,19 @@
 
 use crate::Device;
 
+const NVIDIA: &str = "NVIDIA CUDA";
 const POCL: &str = "Portable Computing Language";
 
 impl Device {
     /// Whether two queues may use different bytes of one buffer at once. These drivers keep a
     /// buffer in one place.
     pub(crate) fn allows_overlap(&self) -> bool {
-        self.platform == "NVIDIA CUDA" || self.computes_in_place()
+        self.platform == NVIDIA || self.computes_in_place()
+    }
+
+    /// Whether its compiler takes inline PTX.
+    pub(crate) fn takes_ptx(&self) -> bool {
+        self.platform == NVIDIA && self.has_extension("cl_nv_device_attribute_query")
     }
 
     /// Whether several programs can come from one binary. With its own cache off, PoCL deletes a

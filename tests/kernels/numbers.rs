@@ -275,3 +275,16 @@ fn the_magnitude_of_the_minimum_wraps() {
     }
     agree!(f: i32 => [i64; 4], [0, -1, i32::MIN, i32::MAX]);
 }
+
+#[test]
+fn the_least_short_is_its_own_negation() {
+    #[device]
+    fn f(x: i16) -> [i64; 6] {
+        let wide = i32::from(x);
+        let negations =
+            [x.wrapping_neg(), x.wrapping_abs(), (!x).wrapping_add(1), -wide as i16, wide.abs() as i16];
+        let [a, b, c, d, e] = negations;
+        [a.into(), b.into(), c.into(), d.into(), e.into(), (a < 0).into()]
+    }
+    agree!(f: i16 => [i64; 6], [i16::MIN, -1, 0, i16::MAX]);
+}

@@ -1,6 +1,18 @@
 #pragma OPENCL FP_CONTRACT OFF
 #define BUFSCHEMA_INLINE static inline __attribute__((always_inline))
 
+/* Where a launch notes its fault, unless an earlier launch that it builds on has noted one. */
+typedef struct {
+    global ulong *word;
+    ulong earliest, position, code;
+} FaultNote;
+
+BUFSCHEMA_INLINE void note_fault(const FaultNote *note, uint fault) {
+    if (note->word[0] >= note->earliest) return;
+    note->word[0] = note->position;
+    note->word[1] = note->code | fault;
+}
+
 typedef struct {
     global uint *start;
     ulong len;
@@ -80,11 +92,11 @@ BUFSCHEMA_INLINE void fn_reduce(Item item, Slice_global_uint values, local Array
         if (!(half_ > 0ul)) break;
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
         if (me < half_) {
-            uint held = sums->at[me];
+            uint held = *((volatile local uint *)&sums->at[me]);
             ulong value = me + half_;
             uchar ok = value < 64ul;
             if (!ok && !*fault) *fault = 1;
-            uint held_2 = sums->at[ok ? value : 0];
+            uint held_2 = *((volatile local uint *)&sums->at[ok ? value : 0]);
             sums->at[me] = held + held_2;
         }
         half_ = half_ / 2ul;
@@ -92,7 +104,7 @@ BUFSCHEMA_INLINE void fn_reduce(Item item, Slice_global_uint values, local Array
     if (me != 0ul) return;
     uchar ok_2 = item.group_index < out.len;
     if (!ok_2 && !*fault) *fault = 2;
-    uint held_3 = sums->at[0ul];
+    uint held_3 = *((volatile local uint *)&sums->at[0ul]);
     out.start[ok_2 ? item.group_index : 0] = held_3;
 }
 
@@ -104,12 +116,12 @@ __attribute__((reqd_work_group_size(64, 1, 1)))
 kernel void reduce_kernel(
     global const uchar *restrict values_start_buffer,
     global uchar *out_start_buffer,
-    global ulong2 *restrict faults,
+    global ulong *restrict faults,
     Launch launch
 ) {
     ulong id_x = get_group_id(0) * get_local_size(0) + get_local_id(0);
     ulong id_y = get_group_id(1) * get_local_size(1) + get_local_id(1);
-    ulong id_z = launch.first + get_group_id(2) * get_local_size(2) + get_local_id(2);
+    ulong id_z = (ulong)launch.first + get_group_id(2) * get_local_size(2) + get_local_id(2);
     ulong index = (id_z * launch.height + id_y) * launch.width + id_x;
     global uint *values_start = (global uint *)(values_start_buffer + launch.values_start_offset);
     Slice_global_uint values = {values_start, launch.values_len};
@@ -120,11 +132,8 @@ kernel void reduce_kernel(
     global uint *out_start = (global uint *)(out_start_buffer + launch.out_start_offset);
     Slice_global_uint out = {out_start, launch.out_len};
     barrier(CLK_LOCAL_MEM_FENCE);
+    FaultNote note = {faults + 2 * launch.fault_word, launch.earliest, launch.position, launch.code};
     uint fault = 0;
     fn_reduce((Item){.index = index, .local_index = (0 * 1 + 0) * 64 + get_local_id(0), .group_index = (id_z * launch.height + id_y) * (launch.width / 64) + (id_x / 64), .group_size = 64}, values, &sums, out, &fault);
-    if (fault && faults[launch.fault_word].x < launch.earliest) {
-        global ulong *word = (global ulong *)&faults[launch.fault_word];
-        word[0] = launch.position;
-        word[1] = launch.code | fault;
-    }
+    if (fault) note_fault(&note, fault);
 }

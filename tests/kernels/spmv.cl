@@ -33,6 +33,18 @@ BUFSCHEMA_INLINE bf16 float_to_bf16(float value) {
 #endif
 #endif
 
+/* Where a launch notes its fault, unless an earlier launch that it builds on has noted one. */
+typedef struct {
+    global ulong *word;
+    ulong earliest, position, code;
+} FaultNote;
+
+BUFSCHEMA_INLINE void note_fault(const FaultNote *note, uint fault) {
+    if (note->word[0] >= note->earliest) return;
+    note->word[0] = note->position;
+    note->word[1] = note->code | fault;
+}
+
 typedef struct {
     ulong index;
     ulong x;
@@ -76,23 +88,23 @@ BUFSCHEMA_INLINE void fn_spmv(Item item, CsrRef m, Slice_global_bf16 x, global f
     ulong row = item.index;
     float sum = 0.0f;
     uchar ok = row < m.row_start.len;
-    if (!ok && !*fault) *fault = 1;
+    if (!ok) { *fault = 1; return; }
     ulong value = row + 1ul;
     uchar ok_2 = value < m.row_start.len;
-    if (!ok_2 && !*fault) *fault = 1;
-    uint value_2 = ok ? m.row_start.start[row] : 0u;
-    uint value_3 = ok_2 ? m.row_start.start[value] : 0u;
+    if (!ok_2) { *fault = 1; return; }
+    uint value_2 = m.row_start.start[row];
+    uint value_3 = m.row_start.start[value];
     uchar all_ok = value_2 >= value_3 || ((ulong)value_2 < m.value.len && (ulong)(value_3 - value_2) - 1ul < m.value.len - (ulong)value_2);
-    if (!all_ok && !*fault) *fault = 2;
+    if (!all_ok) { *fault = 2; return; }
     uchar all_ok_2 = value_2 >= value_3 || ((ulong)value_2 < m.column.len && (ulong)(value_3 - value_2) - 1ul < m.column.len - (ulong)value_2);
-    if (!all_ok_2 && !*fault) *fault = 2;
+    if (!all_ok_2) { *fault = 2; return; }
     if (all_ok && all_ok_2) {
         for (uint k = value_2; k < value_3; k++) {
             ulong k_2 = (ulong)k;
             ulong value_4 = (ulong)m.column.start[k_2];
             uchar ok_5 = value_4 < x.len;
-            if (!ok_5 && !*fault) *fault = 2;
-            sum = sum + bf16_to_float(m.value.start[k_2]) * bf16_to_float(ok_5 ? x.start[value_4] : 0x0000);
+            if (!ok_5) { *fault = 2; return; }
+            sum = sum + bf16_to_float(m.value.start[k_2]) * bf16_to_float(x.start[value_4]);
         }
     }
     *y = sum;
@@ -108,12 +120,12 @@ kernel void spmv_kernel(
     global const uchar *restrict m_value_start_buffer,
     global const uchar *restrict x_start_buffer,
     global uchar *restrict y_buffer,
-    global ulong2 *restrict faults,
+    global ulong *restrict faults,
     Launch launch
 ) {
     ulong id_x = get_group_id(0) * get_local_size(0) + get_local_id(0);
     ulong id_y = get_group_id(1) * get_local_size(1) + get_local_id(1);
-    ulong id_z = launch.first + get_group_id(2) * get_local_size(2) + get_local_id(2);
+    ulong id_z = (ulong)launch.first + get_group_id(2) * get_local_size(2) + get_local_id(2);
     if (id_x >= launch.width || id_y >= launch.height || id_z >= (ulong)launch.end) return;
     ulong index = (id_z * launch.height + id_y) * launch.width + id_x;
     global uint *m_row_start_start = (global uint *)(m_row_start_start_buffer + launch.m_row_start_start_offset);
@@ -126,11 +138,8 @@ kernel void spmv_kernel(
     global bf16 *x_start = (global bf16 *)(x_start_buffer + launch.x_start_offset);
     Slice_global_bf16 x = {x_start, launch.x_len};
     global float *y = (global float *)(y_buffer + launch.y_offset);
+    FaultNote note = {faults + 2 * launch.fault_word, launch.earliest, launch.position, launch.code};
     uint fault = 0;
     fn_spmv((Item){.index = index}, m, x, &y[index], &fault);
-    if (fault && faults[launch.fault_word].x < launch.earliest) {
-        global ulong *word = (global ulong *)&faults[launch.fault_word];
-        word[0] = launch.position;
-        word[1] = launch.code | fault;
-    }
+    if (fault) note_fault(&note, fault);
 }

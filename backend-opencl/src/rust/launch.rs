@@ -45,7 +45,7 @@ struct Ready<'a> {
 impl Ready<'_> {
     /// How many items a work-group covers along an axis.
     fn granule(&self, axis: usize) -> usize {
-        self.shape.group[axis] * if axis == 0 { self.shape.variant.width } else { 1 }
+        self.shape.group[axis] * self.shape.variant.span(axis)
     }
 
     /// Queues the items whose place along the last axis is in `range`, and reports the command. The
@@ -56,7 +56,7 @@ impl Ready<'_> {
         let (rank, mut items) = (launch.rank(), launch.items());
         let mut numbers: SmallVec<[u64; 40]> =
             [range.start, range.end].into_iter().chain(items).map(|it| it as u64).collect();
-        let (mut outputs, mut bytes) = (SmallVec::<[u64; 16]>::new(), 0);
+        let mut outputs = SmallVec::<[u64; 16]>::new();
         let mut stand_ins = SmallVec::<[Block; 2]>::new();
         let explain = during("setting a kernel's arguments");
 
@@ -68,7 +68,6 @@ impl Ready<'_> {
                 |(region, index)| {
                     let block = block_of(submission.memory(index));
                     outputs.extend((region.access() == Access::Write).then_some(block.id));
-                    bytes += region.bytes().len();
                     block
                 },
             );
@@ -116,7 +115,7 @@ impl Ready<'_> {
         let work = Work {
             operation: Operation::Launch,
             label: launch.module().name,
-            bytes,
+            bytes: submission.bytes(),
             after: submission.after(),
             bulk: is_chunk,
             outputs: &outputs,

@@ -16,11 +16,11 @@ use bufschema_core::kernel::Kernel;
 
 /// The OpenCL C of a Rust kernel, as in `kernel_source(saxpy::kernel())`.
 ///
-/// It is the form that suits any device and any grid. A launch fits the last function, the entry,
-/// to its own.
+/// It is the form that suits any device and any grid. A launch fits it to its own.
 ///
 /// # Errors
 /// The kernel does something that a device cannot.
 pub fn kernel_source(kernel: Kernel) -> Result<String> {
-    Ok(print::source(kernel.module()?, shape::Variant::GENERAL).text)
+    let module = kernel.module()?;
+    Ok(print::source(module, shape::Variant::general(module)).text)
 }

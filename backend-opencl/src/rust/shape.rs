@@ -8,21 +8,55 @@ use bufschema_core::backend::{Launch, Word};
 const WIDE_BYTES: usize = 16;
 /// Fewer items don't fill a GPU, and are not worth another build.
 const FEWEST_WIDE: usize = 1 << 18;
+/// Short items in this many rows share the work that depends on their column alone.
+const STEPS: usize = 4;
 
 /// What the source of a kernel depends on, besides its module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Variant {
     pub(super) rank: usize,
-    /// Whether every id and length fits 31 bits. A GPU's 64-bit arithmetic takes twice as long.
+    /// Whether every id and length fits 31 bits, and every index into a buffer fits 32.
+    /// A GPU's 64-bit arithmetic takes twice as long.
     pub(super) is_narrow: bool,
     /// Whether the device runs work-items beyond the grid, which must do nothing.
     pub(super) has_tail: bool,
-    /// How many items each work-item runs.
+    /// How many neighbouring items of a row each work-item runs.
     pub(super) width: usize,
+    /// For how many steps along the last axis each work-item runs, if that is not the first.
+    pub(super) steps: usize,
+    pub(super) ending: Ending,
+    pub(super) has_ptx: bool,
+}
+
+/// What an item does once it has faulted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Ending {
+    /// It goes on with zeros and leaves its loops, so that it reaches every barrier.
+    CarryOn,
+    /// It returns from each function. What follows a check can then count on it.
+    Return,
+    /// It ends its thread, which only inline PTX can. Unlike a return from deep in a loop, that
+    /// leaves the places where a warp's other threads meet again as they are.
+    Exit,
 }
 
 impl Variant {
-    pub(super) const GENERAL: Self = Self { rank: 3, is_narrow: false, has_tail: true, width: 1 };
+    /// The one that suits any device and any grid.
+    pub(super) fn general(module: &Module) -> Self {
+        let ending = Traits::of(module).ending(false);
+        Self { rank: 3, is_narrow: false, has_tail: true, width: 1, steps: 1, ending, has_ptx: false }
+    }
+
+    /// How many items a work-item covers along an axis.
+    pub(super) fn span(&self, axis: usize) -> usize {
+        if axis == 0 {
+            self.width
+        } else if axis == self.rank - 1 {
+            self.steps
+        } else {
+            1
+        }
+    }
 }
 
 /// What the shape of a module's launches depends on.
@@ -30,7 +64,10 @@ impl Variant {
 pub(super) struct Traits {
     /// How many items a GPU's work-item should run.
     width: usize,
+    /// Whether an item may run for long, and for longer than its neighbours.
+    pub(super) is_heavy: bool,
     has_arrays: bool,
+    has_barriers: bool,
 }
 
 impl Traits {
@@ -45,13 +82,18 @@ impl Traits {
         let is_heavy = module
             .any_statement(|it| matches!(it, Statement::Loop(..) | Statement::For(_) | Statement::Print(_)));
         let largest = sizes.max().filter(|_| !is_heavy && module.group.is_none());
-        let has_arrays = module.functions.iter().flat_map(|it| &it.variables).any(|it| holds_array(&it.ty));
-        Self { width: largest.map_or(1, |size| WIDE_BYTES / size), has_arrays }
+        let has_arrays = super::stack::bytes_per_item(module) > 0;
+        let has_barriers = module.any_statement(|it| matches!(it, Statement::Barrier(_)));
+        Self { width: largest.map_or(1, |size| WIDE_BYTES / size), is_heavy, has_arrays, has_barriers }
     }
-}
 
-fn holds_array(ty: &Type) -> bool {
-    matches!(ty, Type::Array(..)) || ty.fields().iter().any(|field| holds_array(&field.ty))
+    fn ending(self, has_ptx: bool) -> Ending {
+        match (self.has_barriers, has_ptx) {
+            (true, _) => Ending::CarryOn,
+            (false, false) => Ending::Return,
+            (false, true) => Ending::Exit,
+        }
+    }
 }
 
 /// The variant to build, and its work-groups.
@@ -67,6 +109,7 @@ impl Shape {
         let count: usize = items.iter().product();
         let (mut largest, mut offsets) = (count, 0);
         for argument in launch.arguments() {
+            largest = largest.max(argument.region().map_or(0, |region| region.bytes().len() / 2));
             argument.words(&mut |word| match word {
                 Word::Size(size) => largest = largest.max(size),
                 Word::Pointer(offset) => offsets |= offset,
@@ -75,6 +118,12 @@ impl Shape {
         }
         let is_wide =
             !is_cpu && launch.rank() == 1 && count >= FEWEST_WIDE && offsets.is_multiple_of(WIDE_BYTES);
+        let is_tall = !is_cpu
+            && !traits.is_heavy
+            && launch.module().group.is_none()
+            && launch.rank() > 1
+            && count >= STEPS * FEWEST_WIDE
+            && items[launch.rank() - 1] >= 16 * STEPS;
         let group = launch.group_size().unwrap_or_else(|| choose(items, count, traits, device));
         let divides = items.iter().zip(group).all(|(len, size)| len.is_multiple_of(size));
         let variant = Variant {
@@ -83,6 +132,9 @@ impl Shape {
             // The test costs a GPU nothing, and a second build would.
             has_tail: launch.module().group.is_none() && !(is_cpu && divides),
             width: if is_wide { traits.width } else { 1 },
+            steps: if is_tall { STEPS } else { 1 },
+            ending: traits.ending(device.takes_ptx()),
+            has_ptx: device.takes_ptx(),
         };
         Self { variant, group }
     }
@@ -118,9 +170,11 @@ fn choose(items: [usize; 3], count: usize, traits: Traits, device: &Device) -> [
         let size = [4096, 512, 64, 8].into_iter().find(|size| *size <= most.min(row));
         return [size.unwrap_or(1), 1, 1];
     }
-    let size = (count / (2 * device.compute_units)).clamp(32, 256).next_power_of_two();
+    // Long items end at different times, which wastes less of a small, square group.
+    let (most, tile) = if traits.is_heavy && items[1] >= 8 { (128, 16) } else { (256, 32) };
+    let size = (count / (2 * device.compute_units)).clamp(32, most).next_power_of_two();
     // A tile, not a strip, so that neighbours in both directions share a cache.
-    let x = row.min(if items[1] >= 8 { 32 } else { size });
+    let x = row.min(if items[1] >= 8 { tile.min(size) } else { size });
     let y = items[1].next_power_of_two().min(size / x);
     [x, y, items[2].next_power_of_two().min(size / x / y)]
 }

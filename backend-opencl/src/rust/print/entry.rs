@@ -7,10 +7,9 @@
 //! [`Word`]: bufschema_core::backend::Word
 
 use super::statement::Lines;
-use super::types::size_of;
 use super::{Names, Printer};
 use crate::c::builtin::{Builtin, stored};
-use crate::rust::shape::Variant;
+use crate::rust::shape::{Ending, Variant};
 use bufschema_core::backend::ir::{Op, Parameter, Query, Shape, Type};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
@@ -59,12 +58,13 @@ fn row_major(rank: usize, places: [String; 3], sizes: [String; 3]) -> String {
 }
 
 impl Printer<'_> {
-    pub(super) fn entry(&mut self, name: &str, variant: Variant) -> String {
+    pub(super) fn entry(&mut self, name: &str) -> String {
+        let variant = self.variant;
         let (module, size) = (self.module, if variant.is_narrow { "uint" } else { "ulong" });
         let (names, parameters, numbers, fields, setup, staged) = Default::default();
         let mut entry = Entry { variant, size, names, parameters, numbers, fields, setup, staged };
         ["first", "end"].iter().chain(&SIZES).for_each(|name| _ = entry.number(name));
-        ["id_x", "id_y", "id_z", "index", "i", "word"].iter().for_each(|name| _ = entry.names.add(name));
+        ["id_x", "id_y", "id_z", "index", "i"].iter().for_each(|name| _ = entry.names.add(name));
         entry.setup.line("{");
         self.ids(&mut entry);
         let parameters = module.parameters.iter().zip(&module.entry().variables);
@@ -73,25 +73,26 @@ impl Printer<'_> {
         if module.parameters.contains(&Parameter::Local) {
             entry.setup.line("barrier(CLK_LOCAL_MEM_FENCE);");
         }
+        let keeps_fault = self.can_fault() && variant.ending != Ending::Exit;
         if self.can_fault() {
+            let [word, rest @ ..] = ["fault_word", "earliest", "position", "code"].map(|it| entry.number(it));
+            entry.parameters.push("global ulong *restrict faults".into());
+            entry.setup.line(format!("FaultNote note = {{faults + 2 * {word}, {}}};", rest.join(", ")));
+            arguments.push(if keeps_fault { "&fault" } else { "&note" }.into());
+        }
+        if keeps_fault {
             entry.setup.line("uint fault = 0;");
-            arguments.push("&fault".into());
         }
         let call = format!("{}({});", self.functions[self.functions.len() - 1], arguments.join(", "));
         if variant.width > 1 {
             self.several(&mut entry, &call);
+        } else if variant.steps > 1 {
+            Self::steps(&mut entry, &call, keeps_fault);
         } else {
             entry.setup.line(call);
         }
-        if self.can_fault() {
-            let [index, earliest, position, kernel] =
-                ["fault_word", "earliest", "position", "code"].map(|it| entry.number(it));
-            entry.parameters.push("global ulong2 *restrict faults".into());
-            entry.setup.line(format!("if (fault && faults[{index}].x < {earliest}) {{"));
-            entry.setup.line(format!("global ulong *word = (global ulong *)&faults[{index}];"));
-            entry.setup.line(format!("word[0] = {position};"));
-            entry.setup.line(format!("word[1] = {kernel} | fault;"));
-            entry.setup.line("}");
+        if keeps_fault {
+            entry.setup.line("if (fault) note_fault(&note, fault);");
         }
         entry.setup.line("}");
         entry.parameters.push("Launch launch".into());
@@ -121,21 +122,22 @@ impl Printer<'_> {
 
     /// Declares the item's place. A launch may cover only a range of the last axis.
     fn ids(&self, entry: &mut Entry) {
-        let (Variant { rank, is_narrow, has_tail, width }, size) = (entry.variant, entry.size);
+        let (Variant { rank, is_narrow, has_tail, .. }, size) = (entry.variant, entry.size);
         let (places, mut ends) = (Self::places(entry), Self::sizes(entry));
         ends[rank - 1] = format!("({size})launch.end");
+        let first = format!("({size})launch.first + ");
         for (axis, place) in places.iter().enumerate().take(rank) {
             // NVIDIA's `get_global_id` has 32 bits.
             let id = if is_narrow {
-                format!("get_global_id({axis})")
+                format!(
+                    "(uint)get_group_id({axis}) * (uint)get_local_size({axis}) + (uint)get_local_id({axis})"
+                )
             } else {
                 format!("get_group_id({axis}) * get_local_size({axis}) + get_local_id({axis})")
             };
-            let id = if width > 1 { format!("({id}) * {width}") } else { id };
-            entry.setup.line(format!(
-                "{size} {place} = {}{id};",
-                if axis == rank - 1 { "launch.first + " } else { "" }
-            ));
+            let span = entry.variant.span(axis);
+            let id = if span > 1 { format!("({id}) * {span}") } else { id };
+            entry.setup.line(format!("{size} {place} = {}{id};", if axis == rank - 1 { &first } else { "" }));
         }
         if has_tail && self.module.group.is_none() {
             let beyond: Vec<_> =
@@ -203,7 +205,7 @@ impl Printer<'_> {
                     self.query(entry, Query::GroupSize as usize),
                 );
                 let (count, zero, cell) =
-                    (size_of(&all) / size_of(&cell), self.zero(&cell), self.types.name(&cell));
+                    (all.size() / cell.size(), self.zero(&cell), self.types.name(&cell));
                 entry.setup.line(format!("local {};", self.types.declaration(&all, &name)));
                 entry.setup.line(format!("for (uint i = 0; i < {count}; i += {step}) {{"));
                 entry.setup.line(format!(
@@ -255,6 +257,10 @@ impl Printer<'_> {
         );
         entry.parameters.push(format!("global {constant}uchar *{restrict}{buffer}"));
         entry.setup.line(format!("global {ty} *{name} = (global {ty} *)({buffer} + {offset});"));
+        if self.variant.has_ptx && is_written == Some(false) && element.size() == 1 {
+            // Or else the offset is added anew at each access.
+            entry.setup.line(format!(r#"__asm__("mov.b64 %0, %1;" : "=l"({name}) : "l"({name}));"#));
+        }
         name.into()
     }
 
@@ -279,6 +285,18 @@ impl Printer<'_> {
         };
         entry.setup.line(format!("{} = {{{parts}}};", self.types.declaration(ty, name)));
         name.into()
+    }
+
+    /// Runs items of several rows or planes, which share the work that depends on the other axes.
+    fn steps(entry: &mut Entry, call: &str, stops: bool) {
+        let (Variant { rank, steps, .. }, size) = (entry.variant, entry.size);
+        let (place, stride) = (&Self::places(entry)[rank - 1], Self::sizes(entry)[..rank - 1].join(" * "));
+        entry.setup.line("#pragma unroll");
+        entry.setup.line(format!("for (uint i = 0; i < {steps}; i++, index += {stride}) {{"));
+        entry.setup.line(call);
+        let fault = if stops { "fault || " } else { "" };
+        entry.setup.line(format!("if ({fault}++{place} == ({size})launch.end) break;"));
+        entry.setup.line("}");
     }
 
     /// Runs several items on copies of their elements, which move as whole vectors.

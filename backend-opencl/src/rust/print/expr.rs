@@ -129,10 +129,16 @@ impl Printer<'_> {
             (Op::Part(lane), Type::Vector(..)) => format!("{}s{lane:x}", start(false)),
             (Op::Part(field), Type::Struct(it)) => start(true) + &self.types.named(it).fields[*field],
             (Op::Part(index), _) => format!("{}at[{index}]", start(true)),
-            (_, Type::Array(..)) => start(true) + &format!("at[{}]", self.value(&expr.operands[1])),
-            _ => format!("{}[{}]", self.text(whole).at(Level::Postfix), self.value(&expr.operands[1])),
+            (_, Type::Array(..)) => start(true) + &format!("at[{}]", self.index(&expr.operands[1])),
+            _ => format!("{}[{}]", self.text(whole).at(Level::Postfix), self.index(&expr.operands[1])),
         };
         Text(text, Level::Postfix)
+    }
+
+    /// An index that is in range. Saying that it is narrow lets the compiler work it out that way.
+    fn index(&mut self, index: &Expr) -> String {
+        let text = self.text(index);
+        if self.narrows_indices && index.integer().is_none() { text.cast("uint").0 } else { text.0 }
     }
 
     fn text(&mut self, expr: &Expr) -> Text {
@@ -151,13 +157,19 @@ impl Printer<'_> {
             }
             // Unlike a clamped index, this keeps a run of reads in a row, so they can be merged.
             (Op::Index, [start, Expr { op: Op::Guard, operands: guard, .. }])
-                if matches!((&start.ty, &expr.ty), (Type::Pointer(_), Type::Scalar(_))) =>
+                if self.carries_on()
+                    && matches!((&start.ty, &expr.ty), (Type::Pointer(_), Type::Scalar(_))) =>
             {
-                let element = format!("{}[{}]", self.text(start).at(Level::Postfix), self.value(&guard[1]));
+                let element = format!("{}[{}]", self.text(start).at(Level::Postfix), self.index(&guard[1]));
                 self.text(&guard[0]).choose(Text(element, Level::Postfix), self.constant(expr, 0))
             }
             (Op::Part(_) | Op::Index, _) => self.located(expr),
             (Op::Deref, [pointer]) => self.text(pointer).prefixed("*"),
+            // Another item may be writing the cell, so an index must be read once, and then checked.
+            (Op::Load, [pointer]) if !expr.ty.lane().is_some_and(Scalar::is_float) => {
+                let volatile = format!("volatile {}", self.types.name(&pointer.ty));
+                self.text(pointer).cast(&volatile).prefixed("*")
+            }
             (Op::Load, [Expr { op: Op::Address, operands: place, .. }]) => self.text(&place[0]),
             (Op::Load, [pointer]) => self.text(pointer).prefixed("*"),
             (Op::Address, [place]) => self.address(&expr.ty, place),
@@ -174,7 +186,10 @@ impl Printer<'_> {
                 )
             }
             (Op::Negate, [value]) if scalar.is_float() => self.text(value).prefixed("-"),
-            (Op::Negate, [value]) => self.unsigned(value).prefixed("-").cast(&self.types.name(&expr.ty)),
+            (Op::Negate, [value]) => {
+                let negated = self.unsigned(value).prefixed("-");
+                self.truncated(negated, scalar)
+            }
             (Op::Not, [value]) if scalar == Scalar::Bool => self.text(value).prefixed("!"),
             (Op::Not, [value]) => {
                 let complement = self.text(value).prefixed("~");
@@ -183,6 +198,7 @@ impl Printer<'_> {
             (Op::Select, [condition, then, otherwise]) => {
                 self.text(condition).choose(self.text(then), self.text(otherwise))
             }
+            (Op::Guard, [_, index]) if !self.carries_on() => self.text(index),
             (Op::Guard, [ok, index]) => {
                 self.text(ok).choose(self.text(index), Text("0".into(), Level::Postfix))
             }
@@ -191,14 +207,9 @@ impl Printer<'_> {
             (Op::Bits, [value]) => call(&format!("as_{}", self.types.scalar(scalar)), [self.text(value)]),
             (Op::Math(function), _) => {
                 let arguments: Vec<_> = operands.iter().map(|it| self.exact(it)).collect();
-                let result = call(&math_name(*function, scalar, self.module.fast_math), arguments);
-                if *function == Math::Abs && !scalar.is_float() {
-                    result.cast(&self.types.scalar(scalar))
-                } else {
-                    result
-                }
+                call(&math_name(*function, scalar, self.module.fast_math), arguments)
             }
-            (Op::Faulted, _) => Text(if self.can_fault() { "*fault" } else { "0" }.into(), Level::Prefix),
+            (Op::Faulted, _) => Text(if self.carries_on() { "*fault" } else { "0" }.into(), Level::Prefix),
             (Op::Atomic(change), _) => self.atomic(*change, expr),
             (Op::Call(function), _) => {
                 let mut arguments: Vec<_> = operands.iter().map(|it| self.text(it)).collect();
@@ -222,6 +233,13 @@ impl Printer<'_> {
         let (scalar, integer) = (expr.scalar(), expr.integer().unwrap_or(bits.into()));
         self.types.scalar(scalar);
         let text = match scalar {
+            // NVIDIA's compiler leaves a division by zero until run time.
+            Scalar::F32 if !self.is_table && !f32::from_bits(bits as u32).is_finite() => {
+                format!("as_float({bits:#x}u)")
+            }
+            Scalar::F64 if !self.is_table && !f64::from_bits(bits).is_finite() => {
+                format!("as_double({bits:#x}ul)")
+            }
             Scalar::F32 => {
                 float(f32::from_bits(bits as u32).into(), format!("{:?}", f32::from_bits(bits as u32)), "f")
             }
@@ -311,10 +329,16 @@ impl Printer<'_> {
             level,
         );
         if wraps && !matches!(scalar, Scalar::U32 | Scalar::U64) {
-            text.cast(&self.types.scalar(scalar))
+            self.truncated(text, scalar)
         } else {
             text
         }
+    }
+
+    /// The low bits of an integer. See `ptx.cl`.
+    fn truncated(&mut self, text: Text, to: Scalar) -> Text {
+        let is_hidden = self.variant.has_ptx && to.size() == 2 && !self.is_table;
+        if is_hidden { call("keep_wide", [text]) } else { text }.cast(&self.types.scalar(to))
     }
 
     fn cast(&mut self, value: &Expr, to: Scalar) -> Text {
@@ -331,6 +355,9 @@ impl Printer<'_> {
             let function = format!("convert_{source}_to_{name}");
             self.helpers.insert(format!("BUFSCHEMA_SATURATE({function}, {source}, {name}, {least:?}{suffix}, {limit:?}{suffix}, {most}ul)\n"));
             call(&function, [self.text(value)])
+        } else if !to.is_float() && to.size() < from.size() {
+            let wide = self.text(value);
+            self.truncated(wide, to)
         } else {
             self.number(value).cast(&name)
         }

@@ -7,7 +7,7 @@ mod expr;
 mod statement;
 mod types;
 
-use super::shape::Variant;
+use super::shape::{Ending, Traits, Variant};
 use crate::c::identifier::Scope;
 use bufschema_core::backend::ir::{Module, Space};
 use std::collections::{BTreeSet, HashMap};
@@ -15,7 +15,7 @@ use std::fmt::Write;
 use types::Types;
 
 /// The built-in functions that the printed code calls, and the names that it uses itself.
-const TAKEN: &str = "fault group_fault launch faults barrier printf min max abs fmin fmax fabs fmod fma sqrt cbrt floor \
+const TAKEN: &str = "fault group_fault note note_fault keep_wide launch faults barrier printf min max abs fmin fmax fabs fmod fma sqrt cbrt floor \
     ceil round rint trunc exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh asinh acosh \
     atanh pow atan2 hypot copysign popcount clz mul_hi rotate add_sat sub_sat";
 const TAKEN_PREFIXES: &str =
@@ -57,6 +57,10 @@ impl Names {
 
 struct Printer<'a> {
     module: &'a Module,
+    variant: Variant,
+    /// Whether indices are worked out in 32 bits. In a loop that costs more than it gains, since the
+    /// compiler can then no longer step a pointer.
+    narrows_indices: bool,
     types: Types<'a>,
     /// The lines that define the helpers in use.
     helpers: BTreeSet<String>,
@@ -67,11 +71,18 @@ struct Printer<'a> {
     variables: Vec<String>,
     /// Whether the current statement is one that the group runs together.
     is_together: bool,
+    /// Whether the current expression must be a constant one.
+    is_table: bool,
 }
 
 impl Printer<'_> {
     fn can_fault(&self) -> bool {
         !self.module.faults.is_empty()
+    }
+
+    /// Whether code may run after a check before it has failed.
+    fn carries_on(&self) -> bool {
+        self.can_fault() && self.variant.ending == Ending::CarryOn
     }
 }
 
@@ -79,13 +90,24 @@ pub(super) fn source(module: &Module, variant: Variant) -> Source {
     // A work-item that runs several items has copied their elements into variables.
     let types = Types::new(module, if variant.width > 1 { Space::Private } else { Space::Global });
     let (helpers, functions, variables) = Default::default();
-    let mut printer =
-        Printer { module, types, helpers, has_long_atomics: false, functions, variables, is_together: false };
+    let mut printer = Printer {
+        module,
+        variant,
+        narrows_indices: variant.is_narrow && !Traits::of(module).is_heavy,
+        types,
+        helpers,
+        has_long_atomics: false,
+        is_table: true,
+        functions,
+        variables,
+        is_together: false,
+    };
     let mut code = String::new();
     for (index, table) in module.tables.iter().enumerate() {
         let (ty, value) = (printer.types.name(&table.ty), printer.initializer(table));
         let _ = writeln!(code, "\nconstant {ty} table_{index} = {value};");
     }
+    printer.is_table = false;
     // Each call has its own copy of its function, and most copies come out alike.
     let (mut names, mut printed) = (Names::default(), HashMap::new());
     for function in &module.functions {
@@ -98,7 +120,7 @@ pub(super) fn source(module: &Module, variant: Variant) -> Source {
         printer.functions.push(name.clone());
     }
     let entry = names.add(&format!("{}_kernel", module.name.trim_start_matches('_')));
-    code += &printer.entry(&entry, variant);
+    code += &printer.entry(&entry);
 
     let Printer { types, helpers, has_long_atomics, .. } = printer;
     let extensions = [
@@ -119,6 +141,12 @@ pub(super) fn source(module: &Module, variant: Variant) -> Source {
         text += "\n";
         text += include_str!("templates.cl");
         text.extend(helpers);
+    }
+    if !module.faults.is_empty() {
+        text += include_str!("faults.cl");
+    }
+    if variant.has_ptx {
+        text += include_str!("ptx.cl");
     }
     text = text + &types.text + &code;
     Source { text, entry, has_f64: types.has_f64, has_long_atomics, types: types.defined() }

@@ -2,7 +2,8 @@
 
 use super::{Names, Printer};
 use crate::c::quoted;
-use bufschema_core::backend::ir::{Binary, Expr, For, Function, Op, Parameter, Piece, Statement};
+use crate::rust::shape::Ending;
+use bufschema_core::backend::ir::{Binary, Expr, For, Function, Op, Parameter, Piece, Statement, Type};
 use bufschema_core::reflect::Scalar;
 use std::collections::HashSet;
 use std::fmt::Display;
@@ -57,13 +58,15 @@ impl Printer<'_> {
         let declare =
             |index: usize| self.types.declaration(&function.variables[index].ty, &self.variables[index]);
         let mut parameters: Vec<_> = (0..function.parameters).map(declare).collect();
-        parameters.extend((self.can_fault() && function.uses_faults).then(|| "uint *fault".into()));
+        parameters.extend((self.can_fault() && function.uses_faults).then(|| {
+            if self.variant.ending == Ending::Exit { "const FaultNote *fault" } else { "uint *fault" }.into()
+        }));
         let mut body = Body { function, out: Lines::default(), loops: Vec::new(), targets: HashSet::new() };
         body.out.line(format!(
             "({}) {{",
             if parameters.is_empty() { "void".into() } else { parameters.join(", ") }
         ));
-        if self.can_fault()
+        if self.carries_on()
             && std::ptr::eq(function, self.module.entry())
             && self.module.any_statement(|it| matches!(it, Statement::Together(_)))
         {
@@ -92,7 +95,10 @@ impl Printer<'_> {
             Statement::Let(variable, value) => {
                 let ty = &body.function.variables[*variable].ty;
                 let value = if value.ty.is_unit() { self.zero(ty) } else { self.initializer(value) };
-                format!("{} = {value};", self.types.declaration(ty, &self.variables[*variable]))
+                // NVIDIA's compiler fills and copies an array in pieces as large as its alignment.
+                let is_array = matches!(ty, Type::Array(..)) && self.variant.is_narrow;
+                let aligned = if is_array { " __attribute__((aligned(16)))" } else { "" };
+                format!("{}{aligned} = {value};", self.types.declaration(ty, &self.variables[*variable]))
             }
             Statement::Assign(place, value) => format!("{} = {};", self.place(place), self.value(value)),
             Statement::Eval(value) => format!("{};", self.value(value)),
@@ -100,10 +106,21 @@ impl Printer<'_> {
             Statement::Continue(label) => body.jump(*label, "continue", "next"),
             Statement::Return(_) if body.function.result.is_unit() => "return;".into(),
             Statement::Return(value) => format!("return {};", self.value(value)),
+            Statement::Check(condition, index) if self.variant.ending == Ending::Exit => {
+                format!("if ({}) BUFSCHEMA_EXIT(fault, {})", self.negated(condition), index + 1)
+            }
+            Statement::Check(condition, index) if !self.carries_on() => {
+                format!(
+                    "if ({}) {{ *fault = {}; {} }}",
+                    self.negated(condition),
+                    index + 1,
+                    self.give_up(body)
+                )
+            }
             Statement::Check(condition, index) => {
                 format!("if ({} && !{fault}) {fault} = {};", self.negated(condition), index + 1)
             }
-            Statement::OnFault(exit) if self.can_fault() => {
+            Statement::OnFault(exit) if self.carries_on() => {
                 format!("if ({fault}) {}", self.simple(exit, body)?)
             }
             Statement::Barrier(_) if self.module.parameters.contains(&Parameter::Cells) => {
@@ -115,11 +132,29 @@ impl Printer<'_> {
         })
     }
 
+    /// Leaves the function after a fault. Nobody looks at its result.
+    fn give_up(&mut self, body: &Body<'_>) -> String {
+        match &body.function.result {
+            ty if ty.is_unit() => "return;".into(),
+            ty => format!("return ({}){};", self.types.name(ty), self.zero(ty)),
+        }
+    }
+
     fn statement(&mut self, statement: &Statement, body: &mut Body<'_>) {
         if let Some(line) = self.simple(statement, body) {
-            return body.out.line(line);
+            body.out.line(line);
+            let may_fault = statement.callee().is_some_and(|it| self.module.functions[it].uses_faults);
+            if may_fault && self.can_fault() && self.variant.ending == Ending::Return {
+                let exit = self.give_up(body);
+                body.out.line(format!("if (*fault) {exit}"));
+            }
+            return;
         }
         match statement {
+            Statement::If(Expr { op: Op::Faulted, .. }, _, otherwise) if !self.carries_on() => {
+                self.block(otherwise, body)
+            }
+            Statement::Together(inner) if !self.carries_on() => self.statement(inner, body),
             Statement::If(condition, then, otherwise) => self.branches("", condition, then, otherwise, body),
             Statement::Block(label, inner) => {
                 body.out.line("{");
@@ -141,6 +176,11 @@ impl Printer<'_> {
                     "for ({} = {first}; {name} < {end}; {step}) {{",
                     self.types.declaration(&start.ty, &name)
                 );
+                // Items part at a branch, and the copies of an unrolled body would keep them apart.
+                let is_counted = start.integer().is_some() && it.end.integer().is_some();
+                if self.variant.has_ptx && !is_counted && self.has_branches(inner) {
+                    body.out.line("#pragma unroll 1");
+                }
                 self.repeat(&head, *label, inner, body);
             }
             Statement::Together(inner) => {
@@ -156,6 +196,15 @@ impl Printer<'_> {
             }
             _ => {}
         }
+    }
+
+    /// Whether a block, or a function that it calls, chooses between statements.
+    fn has_branches(&self, block: &[Statement]) -> bool {
+        block.iter().any(|it| {
+            matches!(it, Statement::If(condition, ..) if condition.op != Op::Faulted)
+                || it.blocks().into_iter().any(|inner| self.has_branches(inner))
+                || it.callee().is_some_and(|callee| self.has_branches(&self.module.functions[callee].body))
+        })
     }
 
     fn branches(

@@ -10,6 +10,9 @@ use std::fmt::Write;
 use std::rc::Rc;
 use std::sync::Arc;
 
+/// The types that the printer and its `.cl` files define themselves.
+const OWN: [&str; 4] = ["Launch", "FaultNote", "f16", "bf16"];
+
 /// The C names of a struct and of its fields.
 pub(super) struct Named {
     name: String,
@@ -30,26 +33,15 @@ pub(super) struct Types<'a> {
     structs: HashMap<*const Struct, Rc<Named>>,
 }
 
-/// The size of a type that buffers can hold.
-pub(super) fn size_of(ty: &Type) -> usize {
-    match ty {
-        Type::Scalar(scalar) => scalar.size(),
-        Type::Vector(scalar, lanes) => scalar.size() * lanes.next_power_of_two(),
-        Type::Array(element, len) => size_of(element) * len,
-        Type::Struct(it) => it.layout.map_or(0, |(size, _)| size),
-        Type::Pointer(_) => 0,
-    }
-}
-
 impl<'a> Types<'a> {
     pub(super) fn new(module: &'a Module, buffers: Space) -> Self {
         let (text, mut names, defined, structs): (_, Names, _, _) = Default::default();
-        names.add("Launch");
+        OWN.iter().for_each(|name| _ = names.add(name));
         Self { module, buffers, text, has_f64: false, has_halves: false, names, defined, structs }
     }
 
     pub(super) fn defined(self) -> Vec<String> {
-        self.defined.into_values().chain(["Launch", "f16", "bf16"].map(String::from)).collect()
+        self.defined.into_values().chain(OWN.map(String::from)).collect()
     }
 
     /// The qualifier of some memory, with a space after it.
@@ -121,7 +113,7 @@ impl<'a> Types<'a> {
                     field.offset - end
                 );
             }
-            end = field.offset + size_of(&field.ty);
+            end = field.offset + field.ty.size();
             let _ = writeln!(body, "    {};", self.declaration(&field.ty, name));
         }
         if let Some((size, _)) = it.layout.filter(|(size, _)| !overlaps && end < *size) {

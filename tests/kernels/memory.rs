@@ -281,3 +281,23 @@ fn large_arrays_do_not_overflow_a_drivers_stack() {
         assert!(error.to_string().contains("make the arrays or the group smaller"), "{error}");
     }
 }
+
+#[test]
+fn a_row_far_outside_is_a_fault_before_a_barrier_too() {
+    #[kernel(group = 2)]
+    fn last(item: Item, grid: bufschema::Array2Ref<u32>, #[each] row: u64, #[each] out: &mut u32) {
+        let row = grid.array.row(row as usize);
+        item.barrier();
+        *out = row[2];
+    }
+    for accelerator in each_accelerator() {
+        let grid = Array2::from_slice(&accelerator, [2, 3], &[1, 2, 3, 4, 5, 6]).unwrap();
+        let run = |rows: [u64; 2]| {
+            let (rows, mut out) =
+                (U64Array::from_slice(&accelerator, &rows)?, U32Array::create(&accelerator, 2)?);
+            last::launch(&accelerator, 2, (&grid, &rows, &mut out)).and_then(|_| out.to_vec())
+        };
+        assert_eq!(run([1, 0]).unwrap(), [6, 3]);
+        assert!(run([0, 1 << 40]).unwrap_err().to_string().contains("out of range"));
+    }
+}

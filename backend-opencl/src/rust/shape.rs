@@ -79,8 +79,10 @@ impl Traits {
             (Parameter::Each, ty) => Some(size(ty)),
             (_, ty) => ty.has_pointers().then_some(WIDE_BYTES),
         });
-        let is_heavy = module
-            .any_statement(|it| matches!(it, Statement::Loop(..) | Statement::For(_) | Statement::Print(_)));
+        let is_heavy = module.any_statement(|it| match it {
+            Statement::For(it) => it.rounds().is_none_or(|rounds| rounds > 4),
+            _ => matches!(it, Statement::Loop(..) | Statement::Print(_)),
+        });
         let largest = sizes.max().filter(|_| !is_heavy && module.group.is_none());
         let has_arrays = super::stack::bytes_per_item(module) > 0;
         let has_barriers = module.any_statement(|it| matches!(it, Statement::Barrier(_)));

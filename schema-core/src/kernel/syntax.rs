@@ -148,6 +148,8 @@ pub enum Intrinsic {
     Query(Query),
     /// An element whose index has just been tested.
     Inside,
+    /// A slice that is known to be inside another, from its start and its length.
+    RunInside,
     Unchecked,
     Load,
     Store,

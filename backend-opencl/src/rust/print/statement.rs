@@ -177,8 +177,7 @@ impl Printer<'_> {
                     self.types.declaration(&start.ty, &name)
                 );
                 // Items part at a branch, and the copies of an unrolled body would keep them apart.
-                let is_counted = start.integer().is_some() && it.end.integer().is_some();
-                if self.variant.has_ptx && !is_counted && self.has_branches(inner) {
+                if self.variant.has_ptx && it.rounds().is_none() && self.has_branches(inner) {
                     body.out.line("#pragma unroll 1");
                 }
                 self.repeat(&head, *label, inner, body);

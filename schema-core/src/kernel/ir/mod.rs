@@ -174,6 +174,13 @@ pub struct For {
     pub body: Vec<Statement>,
 }
 
+impl For {
+    /// The most rounds that it runs, if its bounds are constants.
+    pub fn rounds(&self) -> Option<i128> {
+        Some((self.end.integer()? - self.start.integer()?).max(0))
+    }
+}
+
 /// Part of a line to print.
 #[derive(Clone, Debug)]
 pub enum Piece {

@@ -35,6 +35,12 @@ impl<T: Value> SliceMethods<T> for [T] {
         &mut self[index]
     }
 
+    #[intrinsic(RunInside)]
+    unsafe fn __run_inside(&self, start: usize, len: usize) -> &[T] {
+        // SAFETY: the caller's promise.
+        unsafe { self.get_unchecked(start..start + len) }
+    }
+
     fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -173,7 +179,10 @@ impl<'a, T: Value, const N: usize> Shaped<&'a [T], N> {
         for axis in 1..N {
             len *= shape[axis];
         }
-        &self.as_slice()[row * len..(row + 1) * len]
+        // An item that has faulted may go on.
+        let len = if row < shape[0] { len } else { 0 };
+        // SAFETY: the elements fill the shape.
+        unsafe { self.as_slice().__run_inside(row * len, len) }
     }
 }
 

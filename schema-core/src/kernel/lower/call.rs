@@ -1,6 +1,6 @@
 //! Calls. Each gets its own copy of the function, whose references can so point anywhere.
 
-use super::place::offset;
+use super::place::{offset, slice};
 use super::{Body, Flow};
 use crate::kernel::ir::{Binary, Expr, Math, Op, Statement, Type};
 use crate::kernel::syntax::{Expr as Node, Fact, Function, Intrinsic};
@@ -122,6 +122,9 @@ impl Body<'_> {
             Intrinsic::Part(index) => Self::look_through(first).part(index),
             Intrinsic::Query(query) => first.part(query as usize),
             Intrinsic::Inside => offset(first.part(0).plain(), arguments.remove(0)),
+            Intrinsic::RunInside => {
+                slice(offset(first.part(0).plain(), arguments.remove(0)), arguments.remove(0))
+            }
             Intrinsic::Unchecked => {
                 // The caller's promise may rest on a check that has just failed.
                 let ok = Expr::new(Type::BOOL, Op::Faulted, []).not();

@@ -6,7 +6,7 @@ use bufschema::Result;
 use bufschema::prelude::*;
 
 steps! {
-    stir_from_other stir_from_neighbour stir_halves stir_under_a_view whole toggle
+    stir_from_other stir_after_a_write stir_from_neighbour stir_halves stir_under_a_view whole toggle
     put get batch fill copy_part copy_whole copy_across
 }
 
@@ -66,6 +66,16 @@ fn stir_from_other(Turn { a, b, rng, kernels, .. }: Turn) -> Result<()> {
     let ((to, from), by) = (ranges(rng, a.model.words.len(), b.model.words.len()), rng.u32(..));
     stir_model(&mut a.model.words[to.clone()], &b.model.words[from.clone()], by);
     kernels.stir(a.buffer.parts_mut().words.slice(to)?, b.buffer.parts().words.slice(from)?, by)
+}
+
+/// With this much to upload, a large launch in Rust is cut into chunks.
+fn stir_after_a_write(Turn { a, b, rng, kernels, .. }: Turn) -> Result<()> {
+    let (len, by) = (a.model.words.len().min(b.model.words.len()), rng.u32(..));
+    a.buffer.write_field(Sample::WORDS)?.reverse();
+    a.model.words.reverse();
+    b.buffer.write_field(Sample::WORDS)?;
+    stir_model(&mut a.model.words[..len], &b.model.words[..len], by);
+    kernels.stir(a.buffer.parts_mut().words.slice(..len)?, b.buffer.parts().words.slice(..len)?, by)
 }
 
 fn stir_from_neighbour(Turn { a, rng, kernels, .. }: Turn) -> Result<()> {

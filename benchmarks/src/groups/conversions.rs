@@ -20,9 +20,13 @@ where
     T: Float16 + Default + PartialEq,
     [T]: HalfFloatSliceExt,
 {
-    let host = format!("the host ({} threads)", std::thread::available_parallelism()?);
+    let threads = std::thread::available_parallelism()?.get();
+    let host = format!("the host ({threads} threads)");
     let mut rng = fastrand::Rng::with_seed(1);
     for (len, narrowing, widening) in SIZES {
+        // The targets beyond the cache are for 16 cores.
+        let [narrowing, widening] =
+            [narrowing, widening].map(|it| it.filter(|_| len < 1 << 20 || threads >= 16));
         let wide: Vec<_> = (0..len).map(|_| 200.0 * rng.f32() - 100.0).collect();
         let (mut ours, mut theirs) = (vec![T::default(); len], vec![T::default(); len]);
         let [our_time, their_time] = race([&mut || Ok(narrow(black_box(&wide), &mut ours)?), &mut || {

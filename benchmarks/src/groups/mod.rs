@@ -7,6 +7,7 @@ mod gemm;
 mod kernels;
 mod launches;
 mod one_shot;
+mod scaling;
 mod schemas;
 mod sparse;
 mod streams;
@@ -61,4 +62,5 @@ pub const GROUPS: &[Group] = &[
     Group::new("spmv-host", "the same on `Host`, beside sprs", sparse::host::run),
     Group::new("spmm", "spmm and sddmm", sparse::products::run),
     Group::new("sparse-vector", "axpby, gather, scatter and spvv", sparse::vectors::run),
+    Group::new("scaling", "each kind of work at ten times its size", scaling::run).only_by_name(),
 ];

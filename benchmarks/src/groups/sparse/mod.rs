@@ -1,7 +1,7 @@
 //! The sparse routines beside cuSPARSE, and on `Host` beside `sprs`.
 
 pub mod host;
-mod inputs;
+pub mod inputs;
 pub mod products;
 pub mod spmv;
 pub mod vectors;

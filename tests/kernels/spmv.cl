@@ -126,7 +126,7 @@ kernel void spmv_kernel(
     ulong id_x = get_group_id(0) * get_local_size(0) + get_local_id(0);
     ulong id_y = get_group_id(1) * get_local_size(1) + get_local_id(1);
     ulong id_z = (ulong)launch.first + get_group_id(2) * get_local_size(2) + get_local_id(2);
-    if (id_x >= launch.width || id_y >= launch.height || id_z >= (ulong)launch.end) return;
+    if ((id_x - get_local_id(0) + get_local_size(0) - 1 >= launch.width || id_y - get_local_id(1) + get_local_size(1) - 1 >= launch.height || id_z - get_local_id(2) + get_local_size(2) - 1 >= (ulong)launch.end) && (id_x >= launch.width || id_y >= launch.height || id_z >= (ulong)launch.end)) return;
     ulong index = (id_z * launch.height + id_y) * launch.width + id_x;
     global uint *m_row_start_start = (global uint *)(m_row_start_start_buffer + launch.m_row_start_start_offset);
     Slice_global_uint m_row_start = {m_row_start_start, launch.m_row_start_len};

@@ -140,9 +140,18 @@ impl Printer<'_> {
             entry.setup.line(format!("{size} {place} = {}{id};", if axis == rank - 1 { &first } else { "" }));
         }
         if has_tail && self.module.group.is_none() {
-            let beyond: Vec<_> =
-                (0..rank).map(|axis| format!("{} >= {}", places[axis], ends[axis])).collect();
-            entry.setup.line(format!("if ({}) return;", beyond.join(" || ")));
+            let beyond = |extra: &dyn Fn(usize) -> String| {
+                let tests =
+                    (0..rank).map(|axis| format!("{}{} >= {}", places[axis], extra(axis), ends[axis]));
+                tests.collect::<Vec<_>>().join(" || ")
+            };
+            let mut is_beyond = beyond(&|_| String::new());
+            // Asking about the group first lets a CPU's compiler make a loop with no test for the others.
+            if !is_narrow {
+                let last = beyond(&|axis| format!(" - get_local_id({axis}) + get_local_size({axis}) - 1"));
+                is_beyond = format!("({last}) && ({is_beyond})");
+            }
+            entry.setup.line(format!("if ({is_beyond}) return;"));
         }
         entry.setup.line(format!("{size} index = {};", row_major(rank, places, Self::sizes(entry))));
     }

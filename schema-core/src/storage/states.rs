@@ -83,13 +83,14 @@ pub(super) struct States {
     /// Whether any bytes were ever lost.
     has_lost: bool,
     edits: Vec<Bytes>,
+    /// It keeps them within a few percent of a large buffer's size.
+    most_edits: usize,
     /// The run of the map that was last looked up, which is usually the next too.
     recent: (Bytes, State),
 }
 
 impl States {
     const LARGEST_EDIT: usize = 16 << 10;
-    const MOST_EDITS: usize = 1 << 16;
 
     pub(super) fn new(size: usize) -> Self {
         let mut states = Self {
@@ -97,6 +98,7 @@ impl States {
             off_device: RangeSet::new(),
             has_lost: false,
             edits: Vec::new(),
+            most_edits: (size >> 10).max(1 << 16),
             recent: (0..0, State::NEW),
         };
         states.set(0..size, State::NEW);
@@ -172,7 +174,7 @@ impl States {
     /// Notes a write by the host the quick way, if `bytes` are all checked and on the host.
     #[inline]
     pub(super) fn try_edit(&mut self, bytes: &Bytes) -> bool {
-        let is_small = (1..=Self::LARGEST_EDIT).contains(&bytes.len()) && self.edits.len() < Self::MOST_EDITS;
+        let is_small = (1..=Self::LARGEST_EDIT).contains(&bytes.len()) && self.edits.len() < self.most_edits;
         match self.uniform(bytes) {
             Some(State::Host { checked: true }) => true,
             Some(State::Both { checked: true }) if is_small => {

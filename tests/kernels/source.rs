@@ -25,7 +25,7 @@ fn the_source_is_as_it_was_reviewed() {
 fn a_kernel_prints_its_values() {
     #[kernel]
     fn report(count: i8, #[each] x: &f32) {
-        println!("\"{count}\" is 5% of {{{}}}: {x:.2}, {:?}", u64::MAX, *x > 1.0);
+        println!("\"{count}\" is 5% of {{{}}}: {x:.2}, {:?} {}", u64::MAX, *x > 1.0, count > 0);
     }
     const INSIDE: &str = "BUFSCHEMA_TEST_PRINTS";
     if std::env::var_os(INSIDE).is_some() {
@@ -40,6 +40,6 @@ fn a_kernel_prints_its_values() {
     let mut again = Command::new(std::env::current_exe().unwrap());
     let output = again.args(["a_kernel_prints_its_values", "--nocapture"]).env(INSIDE, "1").output().unwrap();
     let printed = String::from_utf8_lossy(&output.stdout);
-    let lines = printed.matches("\"-3\" is 5% of {18446744073709551615}: 1.50, true\n").count();
-    assert_eq!(lines, each_accelerator().len(), "{printed}");
+    let lines = printed.matches("\"-3\" is 5% of {18446744073709551615}: 1.50, true false\n").count();
+    assert_eq!(lines, each_accelerator().len(), "{printed}{}", String::from_utf8_lossy(&output.stderr));
 }

@@ -225,3 +225,16 @@ fn names_that_opencl_c_has_are_free() {
     }
     agree!(normalize: f32 => f32, [0.25, 2.0]);
 }
+
+#[test]
+fn constants_keep_the_padding_of_their_vectors() {
+    const PALETTE: [(Float3, Uchar3, i16); 2] =
+        [(Float3::splat(1.0), Uchar3::new(2, 3, 4), 5), (Float3::splat(6.0), Uchar3::new(7, 8, 9), 10)];
+    #[device]
+    fn f(index: u32) -> [f32; 4] {
+        let axes = [Float3::new(1.0, 0.0, 0.0), Float3::new(2.0, 3.0, 4.0)];
+        let (colour, bytes, last) = PALETTE[index as usize];
+        [colour.x, bytes.z.into(), last.into(), axes[index as usize].y]
+    }
+    agree!(f: u32 => [f32; 4], [0, 1]);
+}

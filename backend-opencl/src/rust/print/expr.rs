@@ -92,13 +92,13 @@ impl Printer<'_> {
             (Op::Make(_), Type::Array(..)) => {
                 format!(
                     "{{{{{}}}}}",
-                    expr.operands.iter().map(|it| self.initializer(it)).collect::<Vec<_>>().join(", ")
+                    expr.operands.iter().map(|it| self.member(it)).collect::<Vec<_>>().join(", ")
                 )
             }
             (Op::Make(parts), Type::Struct(it)) => {
                 let named = self.types.named(it);
                 let field = |(part, value): (&usize, &Expr)| {
-                    format!(".{} = {}", named.fields[*part], self.initializer(value))
+                    format!(".{} = {}", named.fields[*part], self.member(value))
                 };
                 format!("{{{}}}", parts.iter().zip(&expr.operands).map(field).collect::<Vec<_>>().join(", "))
             }
@@ -152,7 +152,12 @@ impl Printer<'_> {
             }
             (Op::Zero, _) => Text("(0)".into(), Level::Postfix).cast(&self.types.name(&expr.ty)),
             (Op::Make(_), lanes) => {
-                let lanes: Vec<_> = lanes.iter().map(|lane| self.exact(lane)).collect();
+                let mut lanes: Vec<_> = lanes.iter().map(|lane| self.exact(lane)).collect();
+                if self.types.pads_vectors && lanes.len() == 3 {
+                    lanes.push(
+                        Text("0".into(), Level::Postfix).cast(&self.types.scalar(operands[0].scalar())),
+                    );
+                }
                 call("", lanes).cast(&self.types.name(&expr.ty))
             }
             // Unlike a clamped index, this keeps a run of reads in a row, so they can be merged.

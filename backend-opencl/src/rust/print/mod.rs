@@ -2,6 +2,7 @@
 //!
 //! Types start with a capital, functions with `fn_` and variables with neither, so no two clash.
 
+mod constant;
 mod entry;
 mod expr;
 mod statement;
@@ -15,11 +16,11 @@ use std::fmt::Write;
 use types::Types;
 
 /// The built-in functions that the printed code calls, and the names that it uses itself.
-const TAKEN: &str = "fault group_fault note note_fault keep_wide launch faults barrier printf min max abs fmin fmax fabs fmod fma sqrt cbrt floor \
+const TAKEN: &str = "fault group_fault note note_fault launch faults barrier printf min max abs fmin fmax fabs fmod fma sqrt cbrt floor \
     ceil round rint trunc exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh asinh acosh \
     atanh pow atan2 hypot copysign popcount clz mul_hi rotate add_sat sub_sat";
 const TAKEN_PREFIXES: &str =
-    "fn_ table_ as_ convert_ atomic_ atom_ native_ get_ float_to_ f16_to_ bf16_to_ _";
+    "fn_ keep_ table_ as_ convert_ atomic_ atom_ native_ get_ float_to_ f16_to_ bf16_to_ _";
 
 pub(super) struct Source {
     pub(super) text: String,
@@ -97,17 +98,12 @@ pub(super) fn source(module: &Module, variant: Variant) -> Source {
         types,
         helpers,
         has_long_atomics: false,
-        is_table: true,
+        is_table: false,
         functions,
         variables,
         is_together: false,
     };
-    let mut code = String::new();
-    for (index, table) in module.tables.iter().enumerate() {
-        let (ty, value) = (printer.types.name(&table.ty), printer.initializer(table));
-        let _ = writeln!(code, "\nconstant {ty} table_{index} = {value};");
-    }
-    printer.is_table = false;
+    let mut code = printer.tables();
     // Each call has its own copy of its function, and most copies come out alike.
     let (mut names, mut printed) = (Names::default(), HashMap::new());
     for function in &module.functions {

@@ -258,7 +258,11 @@ impl Printer<'_> {
             };
             let (scalar, value) = (value.scalar(), self.operand(value));
             let (code, argument) = match (scalar, decimals) {
-                (Scalar::Bool, _) => ("s".into(), format!("{value} ? \"true\" : \"false\"")),
+                // `%s` takes only a literal. `%.0x` prints an `f` for 15, and nothing for 0.
+                (Scalar::Bool, _) => {
+                    let letters = ["0 : 15", "'t' : 'a'", "'r' : 'l'", "'u' : 's'"];
+                    (".0x%c%c%ce".into(), letters.map(|pair| format!("{value} ? {pair}")).join(", "))
+                }
                 (Scalar::F32 | Scalar::F64, Some(decimals)) => (format!(".{decimals}f"), value),
                 (Scalar::F32, None) => (".9g".into(), value),
                 (Scalar::F64, None) => (".17g".into(), value),

@@ -29,15 +29,27 @@ pub(super) struct Types<'a> {
     names: Names,
     /// The name of each typedef, by the name that it wanted and its text.
     defined: HashMap<(String, String), String>,
-    /// By address, which the module keeps in use.
-    structs: HashMap<*const Struct, Rc<Named>>,
+    /// Whether a vector of three lanes is given a fourth, in its padding. See `constant.rs`.
+    pub(super) pads_vectors: bool,
+    /// By address, which the module keeps in use, and by `pads_vectors`.
+    structs: HashMap<(*const Struct, bool), Rc<Named>>,
 }
 
 impl<'a> Types<'a> {
     pub(super) fn new(module: &'a Module, buffers: Space) -> Self {
         let (text, mut names, defined, structs): (_, Names, _, _) = Default::default();
         OWN.iter().for_each(|name| _ = names.add(name));
-        Self { module, buffers, text, has_f64: false, has_halves: false, names, defined, structs }
+        Self {
+            module,
+            buffers,
+            text,
+            has_f64: false,
+            has_halves: false,
+            pads_vectors: false,
+            names,
+            defined,
+            structs,
+        }
     }
 
     pub(super) fn defined(self) -> Vec<String> {
@@ -65,6 +77,7 @@ impl<'a> Types<'a> {
         match ty {
             Type::Scalar(scalar) if scalar.is_half() => scalar.name().into(),
             Type::Scalar(scalar) => Builtin { scalar: stored(*scalar), lanes: 1 }.to_string(),
+            Type::Vector(scalar, 3) if self.pads_vectors => self.name(&Type::Vector(*scalar, 4)),
             Type::Vector(scalar, lanes) => Builtin { scalar: stored(*scalar), lanes: *lanes }.to_string(),
             Type::Pointer(it) if matches!(it.to, Type::Pointer(_)) => {
                 format!("{}{}*", self.name(&it.to), self.space(it.origin))
@@ -97,7 +110,7 @@ impl<'a> Types<'a> {
     }
 
     pub(super) fn named(&mut self, it: &Arc<Struct>) -> Rc<Named> {
-        if let Some(named) = self.structs.get(&Arc::as_ptr(it)) {
+        if let Some(named) = self.structs.get(&(Arc::as_ptr(it), self.pads_vectors)) {
             return named.clone();
         }
         let mut scope = Scope::default();
@@ -131,7 +144,7 @@ impl<'a> Types<'a> {
         let text = format!("{}{aligned} {{\n{body}}}", if overlaps { "union" } else { "struct" });
         let named =
             Rc::new(Named { name: self.define(&wanted, text, it.layout.map(|(size, _)| size)), fields });
-        self.structs.insert(Arc::as_ptr(it), named.clone());
+        self.structs.insert((Arc::as_ptr(it), self.pads_vectors), named.clone());
         named
     }
 

@@ -17,11 +17,16 @@ struct Bar {
     target: f64,
 }
 
-/// From a row such as `| work | 1 ms | peer: 3 ms | 3.00× (≥ 2×) | ...`.
-fn bar(row: &str) -> Option<Bar> {
+/// From a row such as `| work | 1 ms | peer: 3 ms | 3.00× (≥ 2×) | ...`. Work that starts with "…"
+/// goes on from `subject`, the last that did not.
+fn bar<'a>(row: &'a str, subject: &mut &'a str) -> Option<Bar> {
     let [_, work, _, peer, verdict, ..] = row.split('|').map(str::trim).collect::<Vec<_>>()[..] else {
         return None;
     };
+    if !work.starts_with('…') {
+        *subject = work;
+    }
+    let work = work.replace('…', &(subject.split(", ").take(2).collect::<Vec<_>>().join(", ") + ","));
     let mut ratios = verdict.split(' ').filter_map(|word| word.split_once('×')?.0.parse().ok());
     let label = format!("{work}, against {}", peer.rsplit_once(": ")?.0).replace('`', "");
     Some(Bar { label, ratio: ratios.next()?, target: ratios.next().filter(|target| *target >= 1.5)? })
@@ -46,10 +51,10 @@ fn main() -> Result<()> {
     let background = Rectangle::new().set("width", "100%").set("height", "100%").set("fill", "white");
     let title = text("Times as fast as the peer, on a log scale. The black mark is the target.", 8.0, 0.0);
     let mut chart = Document::new().add(background).add(title);
-    let (mut line, mut device, mut drawn) = (1.0, "", "");
+    let (mut line, mut device, mut drawn, mut subject) = (1.0, "", "", "");
     for row in input.lines() {
         device = row.strip_prefix("#### ").and_then(|it| it.split_once(" on ")).map_or(device, |it| it.1);
-        let Some(Bar { label, ratio, target }) = bar(row) else { continue };
+        let Some(Bar { label, ratio, target }) = bar(row, &mut subject) else { continue };
         if std::mem::replace(&mut drawn, device) != device {
             chart = chart.add(text(device, 8.0, line + 0.3).set("font-weight", "bold"));
             line += 1.3;

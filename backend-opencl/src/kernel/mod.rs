@@ -84,7 +84,8 @@ impl Kernel {
     ///
     /// # Safety
     /// C can do anything. The kernel must stay inside its arguments, write only through those that
-    /// are mutable, have no data races, and reach each barrier with its whole group. Each [`Raw`]
+    /// are mutable, have no data races, and reach each barrier with its whole group. A Rust kernel
+    /// does not check enums, so it must leave none invalid that one will read. Each [`Raw`]
     /// must be a live handle of the right kind, from this accelerator's context.
     pub unsafe fn launch(&self, grid: impl Into<Grid>, arguments: impl Args) -> Result<Completion> {
         let grid = grid.into();

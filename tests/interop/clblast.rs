@@ -31,7 +31,8 @@ fn saxpy_runs_between_our_kernels_and_our_views() {
     let library =
         unsafe { Library::new(library_filename("clblast")) }.expect("install CLBlast, as scripts/test does");
     // CLBlast keeps programs in statics, which must outlive the driver's threads.
-    let saxpy = *unsafe { Box::leak(Box::new(library)).get::<Saxpy>(b"CLBlastSaxpy") }.unwrap();
+    let library = std::mem::ManuallyDrop::new(library);
+    let saxpy = *unsafe { library.get::<Saxpy>(b"CLBlastSaxpy") }.unwrap();
     let add_twice = |mut queue, memory: &[RawMemory]| {
         let [x, y] = [memory[0], memory[1]];
         unsafe {

@@ -35,8 +35,10 @@ fn is_place_first(op: BinOp, types: impl ToTokens) -> TokenStream {
 impl Translator<'_> {
     pub(super) fn update(&mut self, node: &ExprBinary, kind: &TokenStream) -> Code {
         let (op, at) = (node.op, first_span(&node.op));
-        let can_show = self.is_plain_element(&node.left) && can_have_effects(node.to_token_stream());
-        let (place, again) = if can_show {
+        let is_element = self.is_plain_element(&node.left);
+        let can_show =
+            can_have_effects(if is_element { node.to_token_stream() } else { node.left.to_token_stream() });
+        let (place, again) = if can_show && is_element {
             self.checked_place(&node.left)
         } else {
             (self.place(&node.left, Access::Write), quote!())
@@ -49,12 +51,27 @@ impl Translator<'_> {
         let (native, order) = if can_show {
             let (described, is_first) = (is_place_first(op, &probe), is_place_first(op, quote!(__types)));
             let order = self.fact(at, "constant", Some(quote!(&#described))).0;
-            let native = quote!(({
-                let __types = __k::probe::<(_, _, ())>();
-                let __right = if #is_first { let _ = &#left; #right } else { (#right, { let _ = &#left; }).0 };
-                let __left = &mut #again;
-                if false { *__k::place(__types, __left) #op __k::right(__types, __right) } else { #applied }
-            }));
+            let apply = quote!(if false { *__k::place(__types, __left) #op __k::right(__types, __right) } else { #applied });
+            let steps = if is_element {
+                quote! {
+                    let __right = if #is_first { let _ = &#left; #right } else { (#right, { let _ = &#left; }).0 };
+                    let __left = &mut #again;
+                    #apply
+                }
+            } else {
+                // With primitives the value may borrow the place's owner, so the first branch must hold
+                // no reference. It only runs where the function as written holds one, and compiles.
+                quote! {
+                    if #is_first {
+                        match (::core::ptr::from_mut(&mut #left), #right) {
+                            (__place, __right) => { let __left = unsafe { &mut *__place }; #apply }
+                        }
+                    } else {
+                        match (#right, &mut #left) { (__right, __left) => #apply }
+                    }
+                }
+            };
+            let native = quote!(({ let __types = __k::probe::<(_, _, ())>(); #steps }));
             (native, quote!(::core::option::Option::Some(#order)))
         } else {
             let native = quote!((match (#right, &mut #left) { (__right, __left) => if false { *__left #op __right } else { #applied } }));

@@ -92,7 +92,8 @@ pub unsafe trait Accelerator: Send + Sync {
     /// For a backend: waits for a launch that it made with a doubt, and reads the doubt's word.
     ///
     /// # Errors
-    /// One of the launches that the doubt covers faulted, or failed.
+    /// [`Error::Fault`] if one of the launches that the doubt covers faulted, which spoils their
+    /// outputs. After any other error, the next use of those outputs asks again.
     fn verdict(&self, doubt: &Doubt) -> Result<()> {
         self.wait(doubt.token())
     }

@@ -162,18 +162,24 @@ impl Storage {
         self.settle(bytes)
     }
 
-    /// Waits for the verdict on `bytes`, and refuses them if a fault had a part in them.
+    /// Waits for the verdict on `bytes`, and refuses them if a fault had a part in them. If the
+    /// device gives none, the doubts stay open, and the next use asks again.
     #[inline]
     pub(super) fn settle(&self, bytes: &Bytes) -> Result<()> {
         let Some(mut entries) = self.doubts.lock() else { return Ok(()) };
-        let mut outcome = Ok(());
+        let (mut outcome, mut asked) = (Ok(()), Ok(()));
         entries.retain(|(run, entry)| {
             let cause = match entry {
                 _ if !overlap(run, bytes) => return true,
                 Entry::Faulted(cause) => cause.clone(),
+                Entry::Open(_) if asked.is_err() => return true,
                 Entry::Open(doubt) => match doubt.settle(&*self.owner.accelerator) {
                     Ok(()) => return false,
-                    Err(fault) => Arc::new(fault),
+                    Err(fault @ Error::Fault { .. }) => Arc::new(fault),
+                    Err(failure) => {
+                        asked = Err(failure);
+                        return true;
+                    }
                 },
             };
             outcome = outcome.clone().and(Err(self.owner.lost(&cause)));
@@ -181,7 +187,7 @@ impl Storage {
             true
         });
         self.doubts.any.store(!entries.is_empty(), Relaxed);
-        outcome
+        outcome.and(asked)
     }
 }
 

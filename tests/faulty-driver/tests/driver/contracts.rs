@@ -1,7 +1,7 @@
 //! The backend keeps to what OpenCL 1.2 promises, and copes with what other drivers answer.
 
 use crate::behind_the_faulty_driver;
-use crate::job::{Job, Sum, SumProgram};
+use crate::job::{Commands, Job, RustKernels, Sum, SumProgram};
 use crate::messages::refused;
 use bufschema::opencl::opencl3::device::*;
 use bufschema::opencl::opencl3::kernel::{CL_KERNEL_ARG_ACCESS_QUALIFIER, CL_KERNEL_ARG_ACCESS_READ_WRITE};
@@ -27,9 +27,9 @@ fn with_device(answers: impl Into<Vec<(u32, Vec<u8>)>>) -> Pose {
     Pose { device: answers.into(), ..Pose::default() }
 }
 
-fn run_the_job() {
+fn run_the_job<J: Job>() {
     for path in [MemoryPath::Mapped, MemoryPath::Discrete] {
-        let mut job = Job::new(OpenCl::builder().memory_path(path).build().unwrap());
+        let mut job = J::new(OpenCl::builder().memory_path(path).build().unwrap());
         job.run().into_iter().collect::<Result<()>>().unwrap();
         assert!(!job.audit());
     }
@@ -37,7 +37,12 @@ fn run_the_job() {
 
 #[test]
 fn the_job_breaks_no_rule() {
-    posing_as(Pose::default(), run_the_job);
+    posing_as(Pose::default(), run_the_job::<Commands>);
+}
+
+#[test]
+fn rust_kernels_break_no_rule() {
+    posing_as(Pose::default(), run_the_job::<RustKernels>);
 }
 
 #[test]
@@ -50,7 +55,8 @@ fn a_device_with_narrow_limits_runs_the_job() {
         answer(CL_DEVICE_DOUBLE_FP_CONFIG, []),
     ];
     posing_as(Pose { sub_buffer_align: Some(4096), kernel_group: Some(1), ..with_device(answers) }, || {
-        run_the_job();
+        run_the_job::<Commands>();
+        run_the_job::<RustKernels>();
         let cl = OpenCl::new().unwrap();
         let nothing = cl.program("kernel void k(local int *x) {}").build().unwrap().kernel("k").unwrap();
         let launch = |grid| unsafe { nothing.launch(grid, Local::<i32>::new(0)) };

@@ -1,7 +1,7 @@
 //! Each call to the driver fails in turn.
 
 use crate::behind_the_faulty_driver;
-use crate::job::{Job, Sum, SumProgram};
+use crate::job::{Commands, Job, RustKernels, Sum, SumProgram};
 use crate::messages::refused;
 use bufschema::opencl::MemoryPath;
 use bufschema::opencl::opencl3::error_codes::{CL_INVALID_OPERATION, CL_MEM_OBJECT_ALLOCATION_FAILURE};
@@ -33,11 +33,11 @@ fn heal() -> Option<&'static str> {
     std::mem::take::<Faults>(&mut driver().faults).struck
 }
 
-fn sweep_job(path: MemoryPath, fault: Fault) {
+fn sweep_job<J: Job>(path: MemoryPath, fault: Fault) {
     behind_the_faulty_driver(|| {
         sweep(fault, 10, |plan| {
             let mut job =
-                Job::new(OpenCl::builder().memory_path(path).profiling(fault == FOR_GOOD).build().unwrap());
+                J::new(OpenCl::builder().memory_path(path).profiling(fault == FOR_GOOD).build().unwrap());
             plan();
             let (outcome, struck) = (job.run().into_iter().collect::<Result<()>>(), heal());
             println!("struck {struck:?}: {outcome:?}");
@@ -60,24 +60,28 @@ fn sweep_job(path: MemoryPath, fault: Fault) {
 }
 
 macro_rules! sweeps {
-    ($($name:ident: $path:ident $fault:expr,)*) => {$(
+    ($($name:ident: $job:ident $path:ident $fault:expr,)*) => {$(
         #[test]
         fn $name() {
-            sweep_job(MemoryPath::$path, $fault);
+            sweep_job::<$job>(MemoryPath::$path, $fault);
         }
     )*};
 }
 
 sweeps! {
-    one_call_is_refused_with_discrete_memory: Discrete ONCE,
-    one_call_is_refused_with_shared_memory: Shared ONCE,
-    one_call_is_refused_with_mapped_memory: Mapped ONCE,
-    every_later_call_is_refused_with_discrete_memory: Discrete FOR_GOOD,
-    every_later_call_is_refused_with_shared_memory: Shared FOR_GOOD,
-    every_later_call_is_refused_with_mapped_memory: Mapped FOR_GOOD,
-    a_command_fails_on_the_device_with_mapped_memory: Mapped Fault::OnDevice,
-    a_command_fails_on_the_device_with_discrete_memory: Discrete Fault::OnDevice,
-    a_command_fails_on_the_device_with_shared_memory: Shared Fault::OnDevice,
+    one_call_is_refused_with_discrete_memory: Commands Discrete ONCE,
+    one_call_is_refused_with_shared_memory: Commands Shared ONCE,
+    one_call_is_refused_with_mapped_memory: Commands Mapped ONCE,
+    every_later_call_is_refused_with_discrete_memory: Commands Discrete FOR_GOOD,
+    every_later_call_is_refused_with_shared_memory: Commands Shared FOR_GOOD,
+    every_later_call_is_refused_with_mapped_memory: Commands Mapped FOR_GOOD,
+    a_command_fails_on_the_device_with_mapped_memory: Commands Mapped Fault::OnDevice,
+    a_command_fails_on_the_device_with_discrete_memory: Commands Discrete Fault::OnDevice,
+    a_command_fails_on_the_device_with_shared_memory: Commands Shared Fault::OnDevice,
+    one_call_of_a_rust_kernel_is_refused_with_discrete_memory: RustKernels Discrete ONCE,
+    one_call_of_a_rust_kernel_is_refused_with_mapped_memory: RustKernels Mapped ONCE,
+    every_later_call_of_a_rust_kernel_is_refused: RustKernels Discrete FOR_GOOD,
+    a_command_of_a_rust_kernel_fails_on_the_device: RustKernels Discrete Fault::OnDevice,
 }
 
 fn whole_life(cache: &std::path::Path) -> Result<()> {

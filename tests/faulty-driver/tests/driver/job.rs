@@ -1,7 +1,18 @@
-//! A job that uses every kind of command, beside a model of what its buffers must hold.
+//! Work for a driver to fail in. Together, the jobs use every kind of command.
 
-use bufschema::Result;
+use crate::tracked::Tracked;
 use bufschema::prelude::*;
+use bufschema::{Error, Result};
+
+pub trait Job {
+    fn new(cl: OpenCl) -> Self;
+
+    /// Runs every step, whether the earlier ones failed or not.
+    fn run(&mut self) -> Vec<Result<()>>;
+
+    /// Checks every buffer, and says whether the accelerator has to be opened anew.
+    fn audit(self) -> bool;
+}
 
 #[opencl::program(source = "
     typedef uint word;
@@ -16,68 +27,12 @@ pub trait Sum {
 #[repr(C)]
 struct Triple([u32; 3]);
 
-/// A buffer, and what it holds if it is not lost.
-pub struct Tracked<T: Element> {
-    buffer: Buffer<Array<T>>,
-    model: Vec<T>,
-    /// Whether a step of several commands failed on it.
-    may_be_lost: bool,
-}
-
-impl<T: Element + PartialEq> Tracked<T> {
-    fn new(cl: &OpenCl, label: &str, len: usize, zero: T) -> Self {
-        let buffer = Buffer::<Array<T>>::create(cl, len).unwrap().with_label(label);
-        Self { buffer, model: vec![zero; len], may_be_lost: false }
-    }
-
-    /// A step that fails must leave the buffer as it was.
-    fn step<R>(
-        &mut self,
-        act: impl FnOnce(&mut Buffer<Array<T>>) -> Result<R>,
-        model: impl FnOnce(&mut Vec<T>),
-    ) -> Result<()> {
-        act(&mut self.buffer).map(|_| model(&mut self.model))
-    }
-
-    /// This step may also leave it lost.
-    fn risk<R>(
-        &mut self,
-        act: impl FnOnce(&mut Buffer<Array<T>>) -> Result<R>,
-        model: impl FnOnce(&mut Vec<T>),
-    ) -> Result<()> {
-        self.step(act, model).inspect_err(|_| self.may_be_lost = true)
-    }
-
-    #[track_caller]
-    fn compare(&self, values: &[T]) {
-        assert!(values == self.model, "`{}` has wrong values", self.buffer.label());
-    }
-
-    fn read(&self) -> Result<()> {
-        self.buffer.read().map(|view| self.compare(view.array))
-    }
-
-    fn copy_out(&self) -> Result<()> {
-        self.buffer.to_vec().map(|values| self.compare(&values))
-    }
-
-    /// With the driver well again: it is right, or else every read says that it is not.
-    fn audit(&mut self, is_broken: bool) {
-        let Err(error) = self.read() else { return self.copy_out().unwrap() };
-        assert!(is_broken || self.may_be_lost, "{error}");
-        assert!(self.read().is_err() && self.copy_out().is_err() && self.buffer.write().is_err());
-        assert!(self.buffer.copy_to(&Host::new()).is_err());
-        if !is_broken {
-            self.buffer.copy_from_slice(&self.model).and_then(|()| self.read()).unwrap();
-        }
-    }
-}
-
 const SMALL: usize = 2000;
 /// Large enough to be staged, and to take a queue of its own.
 const LARGE: usize = 600_000;
 
-pub struct Job {
+/// Views, transfers, fills, copies and kernels in OpenCL C.
+pub struct Commands {
     cl: OpenCl,
     sum: SumProgram,
     /// Written before any fault, and only read from then on.
@@ -87,18 +42,15 @@ pub struct Job {
     triples: Tracked<Triple>,
 }
 
-impl Job {
-    pub fn new(cl: OpenCl) -> Self {
-        let mut input = Tracked::new(&cl, "input", SMALL, 0);
-        input.model = (1..=SMALL as u32).collect();
-        input.buffer.write().unwrap().array.copy_from_slice(&input.model);
+impl Job for Commands {
+    fn new(cl: OpenCl) -> Self {
+        let input = Tracked::written(&cl, "input", (1..=SMALL as u32).collect());
         let (small, large) = (Tracked::new(&cl, "small", SMALL, 0), Tracked::new(&cl, "large", LARGE, 0));
         let triples = Tracked::new(&cl, "triples", 8, Triple([0; 3]));
         Self { sum: SumProgram::bind(&cl).unwrap(), cl, input, small, large, triples }
     }
 
-    /// Runs every step, whether the earlier ones failed or not.
-    pub fn run(&mut self) -> Vec<Result<()>> {
+    fn run(&mut self) -> Vec<Result<()>> {
         let Self { cl, sum, input, small, large, triples } = self;
         let add = |start: usize, len: usize| {
             let (sum, from) = (&*sum, &input.buffer);
@@ -146,13 +98,70 @@ impl Job {
         outcomes
     }
 
-    /// Checks every buffer, and says whether the accelerator has to be opened anew.
-    pub fn audit(mut self) -> bool {
+    fn audit(mut self) -> bool {
         let is_broken = self.cl.finish().is_err();
         self.input.read().unwrap();
         self.small.audit(is_broken);
         self.large.audit(is_broken);
         self.triples.audit(is_broken);
+        is_broken
+    }
+}
+
+#[kernel]
+fn look_up(table: &[u32], empty: &[u32], #[each] index: u32, #[each] sum: &mut u32) {
+    *sum += if empty.is_empty() { table[index as usize] } else { empty[index as usize] };
+}
+
+/// Rust kernels: one launch that is cut into chunks, and one that faults.
+pub struct RustKernels {
+    cl: OpenCl,
+    table: Tracked<u32>,
+    indices: Tracked<u32>,
+    sums: Tracked<u32>,
+    spoiled: Tracked<u32>,
+    has_faulted: bool,
+}
+
+impl Job for RustKernels {
+    fn new(cl: OpenCl) -> Self {
+        let table = Tracked::written(&cl, "table", vec![10, 20, 30]);
+        let indices = Tracked::written(&cl, "indices", [0, 1, 2].repeat(LARGE / 3));
+        let sums = Tracked::written(&cl, "sums", vec![1; LARGE]);
+        let spoiled = Tracked::written(&cl, "spoiled", vec![1; LARGE]);
+        Self { cl, table, indices, sums, spoiled, has_faulted: false }
+    }
+
+    fn run(&mut self) -> Vec<Result<()>> {
+        let Self { cl, table, indices, sums, spoiled, has_faulted } = self;
+        let launch = |entries: usize, to: &mut U32Array| {
+            let (table, empty) = (table.buffer.part().slice(..entries)?, table.buffer.part().slice(..0)?);
+            look_up::launch(&*cl, LARGE, (table, empty, &indices.buffer, to))
+        };
+        vec![
+            sums.risk(|it| launch(3, it), |it| *it = [11, 21, 31].repeat(LARGE / 3)),
+            sums.read(),
+            spoiled.risk(|it| launch(2, it), |_| *has_faulted = true),
+            // Asking for the fault is what may fail here.
+            spoiled.read().or_else(|error| match error {
+                Error::Lost { cause, .. } if matches!(*cause, Error::Fault { .. }) => Ok(()),
+                other => Err(other),
+            }),
+        ]
+    }
+
+    fn audit(mut self) -> bool {
+        // Only a new launch shows whether the device still answers when asked for a fault.
+        let (table, mut sum) = (&self.table.buffer, U32Array::create(&self.cl, 1).unwrap());
+        let probe = look_up::launch(&self.cl, 1, (table, table, &self.indices.buffer, &mut sum));
+        let is_broken = probe.and_then(|it| it.wait()).and(self.cl.finish()).is_err();
+        self.table.read().and(self.indices.read()).unwrap();
+        self.sums.audit(is_broken);
+        if self.has_faulted {
+            assert!(self.spoiled.buffer.read().is_err() && self.spoiled.buffer.to_vec().is_err());
+        } else {
+            self.spoiled.audit(is_broken);
+        }
         is_broken
     }
 }

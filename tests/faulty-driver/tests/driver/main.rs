@@ -10,6 +10,7 @@ mod messages;
 mod contracts;
 mod faults;
 mod job;
+mod tracked;
 
 /// Runs a test in a process of its own, which loads the faulty driver.
 fn behind_the_faulty_driver(test: impl FnOnce()) {

@@ -1,9 +1,9 @@
 //! Lost contents stay an error until they are overwritten, and no longer.
 
-use crate::accelerators::{each_accelerator, each_opencl};
+use crate::accelerators::{discrete, each_accelerator, each_opencl};
 use crate::kernels::kernel;
 use crate::messages::refused;
-use bufschema::backend::{self, Argument, Token};
+use bufschema::backend::{self, Argument};
 use bufschema::prelude::*;
 use bufschema::{Arg, Error};
 
@@ -87,12 +87,27 @@ fn many_small_overwrites_after_a_kernel_that_can_fault_take_linear_time() {
     }
 }
 
-/// As a backend does when the driver takes one command of a launch and refuses the next.
-fn fail_midway<S: Schema>(accelerator: &dyn Accelerator, mut buffer: &mut Buffer<S>) {
-    let Argument::Memory { region, .. } = buffer.argument() else { unreachable!("a buffer is memory") };
+#[test]
+fn a_lost_input_costs_a_launch_in_chunks_none_of_its_output() {
+    #[bufschema::kernel]
+    fn add(#[each] from: u32, #[each] to: &mut u32) {
+        *to += from;
+    }
+    const LEN: usize = 2 << 20;
+    let cl = discrete();
+    let [mut from, mut to] = [(); 2].map(|()| U32Array::create(&cl, LEN).unwrap());
+    to.write().unwrap().array.fill(1);
+    fail_midway(&cl, from.part_mut().slice(LEN - 1..).unwrap());
+    refused(add::launch(&cl, LEN, (&from, &mut to)), &["midway"]);
+    assert!(to.read().unwrap().array.iter().all(|it| *it == 1));
+}
+
+/// As a backend does when one command of a launch runs at once, and the next is refused.
+fn fail_midway(accelerator: &dyn Accelerator, mut output: impl Arg) {
+    let Argument::Memory { region, .. } = output.argument() else { unreachable!("an output is memory") };
     let outcome = unsafe {
         backend::submit(accelerator, &[region], |submission| {
-            submission.queued(submission.after().join(Token::new(0, 1)));
+            submission.queued(submission.after());
             Err(Error::NoDevice { reason: "it failed midway".into() })
         })
     };

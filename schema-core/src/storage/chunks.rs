@@ -83,10 +83,9 @@ unsafe fn overlap(
     chunk: usize,
     enqueue: &mut dyn FnMut(&Submission<'_>, Range<usize>) -> Result<()>,
 ) -> Result<Token> {
+    // Were a later chunk to find these, the outputs would be lost too.
     for Region { storage, bytes, .. } in regions {
-        if let Sides::Discrete(it) = storage.lock().get_mut() {
-            it.refuse_lost(&storage.owner, bytes)?;
-        }
+        either!(storage.lock().get(), it => storage.owner.refuse_lost(&it.states, bytes))?;
     }
     let mut token = Token::DONE;
     for start in (0..sweep.items).step_by(chunk) {
@@ -100,6 +99,7 @@ unsafe fn overlap(
         // SAFETY: the caller's promise.
         match unsafe { queue(&parts, |submission| enqueue(submission, items.clone())) } {
             Ok(queued) => token = token.join(queued),
+            // `queue` knows whether this chunk ran, and no other has.
             Err(error) if start == 0 => return Err(error),
             Err(error) => {
                 let lost = State::Lost(Arc::new(error.clone()));

@@ -6,6 +6,7 @@ use crate::backend::{Access, Token};
 use crate::{Accelerator, Result};
 use smallvec::SmallVec;
 use std::any::Any;
+use std::cell::Cell;
 use std::fmt;
 use std::sync::Arc;
 
@@ -113,7 +114,8 @@ pub struct Submission<'a> {
     pub(super) sides: &'a dyn Fn(&Storage) -> &'a Sides,
     regions: &'a [Region<'a>],
     after: Token,
-    queued: &'a std::cell::Cell<Token>,
+    /// `None` until a command is reported. One that ran at once has `Token::DONE`.
+    queued: &'a Cell<Option<Token>>,
 }
 
 impl<'a> Submission<'a> {
@@ -142,7 +144,7 @@ impl<'a> Submission<'a> {
     /// this, the regions that it could write are lost.
     #[inline]
     pub fn queued(&self, token: Token) {
-        self.queued.set(self.queued.get().join(token));
+        self.queued.set(Some(self.queued.get().unwrap_or(Token::DONE).join(token)));
     }
 }
 
@@ -194,11 +196,11 @@ pub(super) unsafe fn queue(
         let sides = locks.get_mut(storage);
         after = after.join(either!(sides, it => it.device(&storage.owner, bytes.clone(), *intent, why))?);
     }
-    let queued = std::cell::Cell::new(Token::DONE);
+    let queued = Cell::new(None);
     let outcome =
         enqueue(&Submission { sides: &|storage| locks.get(storage), regions, after, queued: &queued });
-    let token = queued.get();
-    if outcome.is_err() && token == Token::DONE {
+    let token = queued.get().unwrap_or(Token::DONE);
+    if outcome.is_err() && queued.get().is_none() {
         return outcome.map(|()| token);
     }
     for region @ Region { storage, bytes, .. } in regions {

@@ -33,6 +33,49 @@ fn reused_memory_shows_nothing_of_its_last_buffer() {
     }
 }
 
+#[derive(Schema, Clone, Copy)]
+#[repr(C)]
+struct Reading {
+    kind: u8,
+    value: u32,
+    sensor: u16,
+}
+
+#[derive(Schema)]
+struct Log {
+    #[schema(soa)]
+    readings: Vec<Reading>,
+}
+
+#[derive(Schema)]
+struct Station {
+    id: u8,
+    #[schema(nested)]
+    log: Log,
+}
+
+#[test]
+fn the_gaps_between_overwritten_columns_show_nothing_of_the_last_buffer() {
+    let source = "kernel void k(global const Station *from, global uchar *to) {
+        to[get_global_id(0)] = ((global const uchar *)from)[get_global_id(0)];
+    }";
+    for cl in each_opencl() {
+        let dump = cl.program(source).declare::<Station>().build().unwrap().kernel("k").unwrap();
+        for len in [0, 3, 200_001] {
+            let log = Log { readings: vec![Reading { kind: 1, value: 2, sensor: 3 }; len] };
+            let value = Station { id: 4, log };
+            let expected = Buffer::from_value(&Host::new(), &value).unwrap();
+            let size = expected.bound().size();
+            drop(used(&cl, size / 4));
+            let mut station = expected.bound().allocate(&cl).unwrap();
+            station.set_value(&value).unwrap();
+            let mut bytes = U8Array::create(&cl, size).unwrap();
+            unsafe { dump.launch(size, (&station, &mut bytes)) }.unwrap();
+            assert!(bytes.to_vec().unwrap() == expected.to_bytes().unwrap(), "with {len} records");
+        }
+    }
+}
+
 #[test]
 fn the_pools_keep_to_their_cap() {
     for (path, sides) in [(MemoryPath::Shared, 1), (MemoryPath::Discrete, 2)] {

@@ -141,7 +141,8 @@ pub(crate) unsafe fn load_columns<T: Element>(cursor: Cursor<'_>, index: usize) 
 /// Copies between columns and records: from the columns to read, and into them to overwrite.
 ///
 /// # Safety
-/// The field at `index` holds the columns of `record`, and `records` has room for as many.
+/// The field at `index` holds the columns of `record`, and is borrowed as `intent` needs. `records`
+/// has room for as many, and to overwrite it holds them.
 unsafe fn transpose(
     cursor: Cursor<'_>,
     index: usize,
@@ -155,19 +156,17 @@ unsafe fn transpose(
     let bytes = cursor.layout.bytes(index);
     // SAFETY: the caller's borrow. Nothing below can fail before every column is written.
     let host = unsafe { cursor.storage.host(cursor.base + bytes.start..cursor.base + bytes.end, intent)? };
-    let start = |column| Cursor { host, ..cursor }.pointer(cursor.layout.column_offset(index, column));
-    let columns: Vec<_> = (0..)
-        .map(|column| parallel::Pointer(start(column)))
-        .take(record.members().len())
-        .zip(record.members())
-        .collect();
-    if intent == Intent::Overwrite {
-        let offsets = (1..columns.len()).map(|column| cursor.layout.column_offset(index, column));
-        for (&(column, member), next) in columns.iter().zip(offsets.chain([bytes.end])) {
-            let end = column.at(len * member.ty.size);
-            // SAFETY: the gap after a column is part of the field. It may hold an earlier buffer's bytes.
-            unsafe { end.write_bytes(0, (host.addr() + cursor.base + next).saturating_sub(end.addr())) };
+    let cursor = Cursor { host, ..cursor };
+    let (mut columns, mut end) = (Vec::new(), bytes.start);
+    for (column, member) in record.members().iter().enumerate() {
+        let start = cursor.layout.column_offset(index, column);
+        if intent == Intent::Overwrite {
+            // The gap before a column may hold an earlier buffer's bytes, which would count as valid.
+            // SAFETY: columns are in order, so it is inside the field, which is borrowed uniquely.
+            unsafe { cursor.pointer::<u8>(end).write_bytes(0, start - end) };
         }
+        columns.push((parallel::Pointer(cursor.pointer(start)), member));
+        end = start + len * member.ty.size;
     }
     let records = parallel::Pointer(records);
     parallel::split(len, record.size, |share| {

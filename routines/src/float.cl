@@ -1,4 +1,5 @@
-/* Comes ahead of every tuned program. `T` is `float`, `f16` or `bf16`. */
+/* Comes ahead of every tuned program. `T` is `float`, `f16` or `bf16`, and so is `OUT` in a program
+   whose output has a type of its own. */
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_(a, b)
 #define float_to_float(x) (x)
@@ -24,3 +25,17 @@
 
 #define INLINE static inline __attribute__((always_inline, unused))
 #define UNROLLED _Pragma("unroll") for
+
+#ifdef OUT
+/* Narrows the result of arithmetic. On NVIDIA that has only one NaN, on which the hardware
+   agrees with `float_to_bf16`, in a tenth of the instructions. */
+INLINE OUT rounded(float value) {
+#if NVIDIA >= 8 && JOIN(KIND_, OUT) == KIND_bf16
+    ushort bits;
+    __asm__("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+    return bits;
+#else
+    return NARROW(OUT, value);
+#endif
+}
+#endif

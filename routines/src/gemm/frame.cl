@@ -31,17 +31,6 @@ INLINE Share my_share(const Product *p) {
     return share;
 }
 
-/* The bits of a NaN do not matter here, so the hardware may round. */
-INLINE OUT rounded(float value) {
-#if NVIDIA >= 8 && JOIN(KIND_, OUT) == KIND_bf16
-    OUT bits;
-    __asm__("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
-    return bits;
-#else
-    return NARROW(OUT, value);
-#endif
-}
-
 /* Stores the sums of four neighbours, at a row and a column of the tile. */
 INLINE void store_sums(const Product *p, const Share *share, global OUT *c, int row, int column, float4 four) {
     if (row >= share->rows) return;

@@ -59,7 +59,7 @@ KERNEL stage(global const uint *restrict jobs, global const ushort *restrict off
 KERNEL multiply(global const uint *restrict row_start, global const uint2 *restrict bounds, uint cuts_rows,
                 global const uint *restrict first_chunk, global const uint *restrict source,
                 global const ushort *restrict place, global const T *restrict values,
-                global const T *restrict staged, global float *carry, float alpha, float beta, global O *y) {
+                global const T *restrict staged, global float *carry, float alpha, float beta, global OUT *y) {
     local float product[TILE + 2];
     local Summing summing;
     Tile tile = tile_at(bounds, get_group_id(0));

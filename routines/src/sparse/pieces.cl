@@ -26,7 +26,7 @@ INLINE float sum_terms(local const float *product, uint k, uint end, uint stride
 }
 
 INLINE void deliver(Tile tile, uint piece, float sum, bool is_continued, global float *carry, float alpha,
-                    float beta, global O *y) {
+                    float beta, global OUT *y) {
     uint index = get_group_id(0), tiles = get_num_groups(0);
     if (piece == tile.rows) carry[TAIL(index)] = sum;
     else if (piece == 0 && is_continued) carry[HEAD(index)] = sum;
@@ -37,7 +37,7 @@ INLINE void deliver(Tile tile, uint piece, float sum, bool is_continued, global 
    long for those waits for a team of 32. */
 INLINE void sum_pieces(Tile tile, local const float *product, local const ushort *edge, local Summing *summing,
                        uint cuts_rows, bool is_continued, global float *carry, float alpha, float beta,
-                       global O *y) {
+                       global OUT *y) {
     uint me = get_local_id(0), pieces = tile.rows + cuts_rows;
     uint shift = clamp((int)clz(max(pieces, 1u) - 1) - (int)clz(GROUP - 1u), 0, 5);
     uint lanes = 1u << shift, lane = me & (lanes - 1);

@@ -1,4 +1,4 @@
-/* What the sparse kernels share. `T` is the type of the inputs, and `O` that of the output. */
+/* What the sparse kernels share. `T` is the type of the inputs, and `OUT` that of the output. */
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #define ROLLED _Pragma("unroll 1") for
 
@@ -57,25 +57,13 @@ INLINE uint4 stream_uint4(global const void *from) {
 #define STREAM LOAD
 #endif
 
-/* Narrows the result of arithmetic. NVIDIA's gives only one NaN, on which its own conversion
-   agrees with `float_to_bf16`, in a tenth of the instructions. */
-INLINE O rounded(float value) {
-#if NVIDIA >= 8 && JOIN(KIND_, O) == KIND_bf16
-    ushort bits;
-    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
-    return bits;
-#else
-    return NARROW(O, value);
-#endif
-}
-
 /* `alpha * sum + beta * old`, where a `beta` of 0 ignores `old`. */
-INLINE O blend(float alpha, float sum, float beta, O old) {
-    return rounded(beta == 0.0f ? alpha * sum : alpha * sum + beta * WIDEN(O, old));
+INLINE OUT blend(float alpha, float sum, float beta, OUT old) {
+    return rounded(beta == 0.0f ? alpha * sum : alpha * sum + beta * WIDEN(OUT, old));
 }
 
-INLINE void blend_into(float alpha, float sum, float beta, global O *out) {
-    *out = blend(alpha, sum, beta, beta == 0.0f ? (O)0 : *out);
+INLINE void blend_into(float alpha, float sum, float beta, global OUT *out) {
+    *out = blend(alpha, sum, beta, beta == 0.0f ? (OUT)0 : *out);
 }
 
 /* A team is `lanes` neighbouring items: a power of two, up to 32. Its first item gets the team's

@@ -16,7 +16,7 @@ pub(super) const WIDEST: usize = 16;
 /// Starts a program that has `program.cl`, with inputs of `T` and an output of `O`.
 pub(super) fn start<T: Float, O: Float>(cl: &OpenCl, source: &str) -> ProgramBuilder {
     let source = [include_str!("program.cl"), "#line 1\n", source].concat();
-    tuned::program::<T>(cl, &source).define("O", O::C_NAME).define("TILE", TILE)
+    tuned::program::<T>(cl, &source).define("OUT", O::C_NAME).define("TILE", TILE)
 }
 
 /// A grid of this many groups.

@@ -5,7 +5,7 @@
    many runs of `WIDTH` along the two dense rows of each. */
 KERNEL sddmm(global const uint *restrict row_start, global const uint *restrict column,
              global const uint2 *restrict bounds, float alpha, global const T *restrict a,
-             global const T *restrict b, uint depth, float beta, global O *value) {
+             global const T *restrict b, uint depth, float beta, global OUT *value) {
     /* An entry's column, until its sum replaces it. */
     local uint slot[TILE];
     local ushort edge[TILE + 2], piece_of[TILE];

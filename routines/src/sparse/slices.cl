@@ -52,7 +52,7 @@ void pack(global const uint *restrict row_start, global const uint *restrict col
 
 KERNEL multiply(global const uint *restrict start, global const uint *restrict head,
                 global const ushort *restrict deltas, global const T *restrict values, uint rows, float alpha,
-                global const T *restrict x, float beta, global O *y) {
+                global const T *restrict x, float beta, global OUT *y) {
     uint row = get_global_id(0), lane = row % SLICE;
     if (row >= rows) return;
     uint first = start[row / SLICE], count = start[row / SLICE + 1] - first;

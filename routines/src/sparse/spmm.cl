@@ -30,7 +30,7 @@ INLINE void accumulate(float *sum, local const uint2 *entry, uint k, uint end, u
 KERNEL spmm(global const uint *restrict row_start, global const uint *restrict column,
             global const T *restrict value, global const uint2 *restrict bounds, uint tiles, uint cuts_rows,
             global float *carry, float alpha, global const T *restrict b, uint n, uint stripes,
-            float beta, global O *c) {
+            float beta, global OUT *c) {
     local uint2 entry[TILE];
     local ushort edge[TILE + 2], shared_piece[TILE / 32];
     local float partial[GROUP * WIDTH];
@@ -61,11 +61,11 @@ KERNEL spmm(global const uint *restrict row_start, global const uint *restrict c
                 global float *to = carry + (piece == tile.rows ? TAIL(index) : HEAD(index)) * n + mine;
                 UNROLLED (uint j = 0; j < WIDTH; j++) to[j] = sum[j];
             } else {
-                global O *to = c + (size_t)(tile.row + piece) * n + mine;
-                RUN(O, WIDTH) run = {0};
-                if (beta != 0.0f) run.bits = LOAD(O, WIDTH, to);
+                global OUT *to = c + (size_t)(tile.row + piece) * n + mine;
+                RUN(OUT, WIDTH) run = {0};
+                if (beta != 0.0f) run.bits = LOAD(OUT, WIDTH, to);
                 UNROLLED (uint j = 0; j < WIDTH; j++) run.at[j] = blend(alpha, sum[j], beta, run.at[j]);
-                STORE(O, WIDTH, to) = run.bits;
+                STORE(OUT, WIDTH, to) = run.bits;
             }
         }
     }

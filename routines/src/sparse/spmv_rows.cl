@@ -4,7 +4,7 @@
 /* A team of `LANES` items takes each row. It suits rows of like length. */
 KERNEL spmv_rows(global const uint *restrict row_start, global const uint *restrict column,
                  global const T *restrict value, uint rows, float alpha, global const T *restrict x,
-                 float beta, global O *y) {
+                 float beta, global OUT *y) {
     local float room[TEAM_ROOM];
     uint row = get_global_id(0) / LANES, lane = get_local_id(0) % LANES;
     float sum = 0.0f;

@@ -4,7 +4,7 @@
 KERNEL spmv_tiles(global const uint *restrict row_start, global const uint *restrict column,
                   global const T *restrict value, uint nnz, global const uint2 *restrict bounds,
                   uint cuts_rows, global float *carry, float alpha, global const T *restrict x, float beta,
-                  global O *y) {
+                  global OUT *y) {
     local WORDS(float, ALIGN) runs_of_products[TILE / ALIGN + 1];
     local float *product = (local float *)runs_of_products;
     local Summing summing;

@@ -30,7 +30,7 @@ INLINE float sum_of(global const float *carry, size_t from, size_t to, uint widt
 
 /* Finishes each row that ends in a later tile than it starts in. */
 KERNEL join(global const uint *row_start, global const uint2 *bounds, uint tiles, uint step,
-            uint is_folded, uint width, global const float *carry, float alpha, float beta, global O *out) {
+            uint is_folded, uint width, global const float *carry, float alpha, float beta, global OUT *out) {
     size_t index = get_global_id(0) / width, j = get_global_id(0) % width;
     if (index >= tiles) return;
     Tile tile = tile_at(bounds, index);

@@ -20,10 +20,10 @@ KERNEL scatter(global const uint *restrict index, global const T *restrict value
 
 /* `axpby` with a `beta` of 1, which leaves the rest of `y` alone. */
 KERNEL axpy(global const uint *restrict index, global const T *restrict value, uint nnz, float alpha,
-            global O *restrict y) {
+            global OUT *restrict y) {
     uint at[EACH];
     T found[EACH];
-    O old[EACH];
+    OUT old[EACH];
     EACH_ENTRY(i, k, FIRST) at[i] = index[k], found[i] = value[k];
     EACH_ENTRY(i, k, FIRST) old[i] = y[at[i]];
     EACH_ENTRY(i, k, FIRST) y[at[i]] = blend(alpha, widen(found[i]), 1.0f, old[i]);
@@ -65,16 +65,16 @@ KERNEL find_spans(global const uint *index, uint nnz, uint spans, global uint *f
 /* A group spreads its entries out in local memory, so that `y` is read and written only once. */
 #define RUNS (SPAN / GROUP / WIDTH)
 KERNEL axpby(global const uint *restrict index, global const T *restrict value, global const uint *restrict first,
-             uint size, float alpha, float beta, global O *y) {
+             uint size, float alpha, float beta, global OUT *y) {
     local WORDS(float, WIDTH) spread[SPAN / WIDTH];
     local float *addend = (local float *)spread;
     uint me = get_local_id(0), base = get_group_id(0) * SPAN;
     uint start = first[get_group_id(0)], nnz = first[get_group_id(0) + 1];
     bool is_whole = base + SPAN <= size;
-    RUN(O, WIDTH) run[RUNS];
+    RUN(OUT, WIDTH) run[RUNS];
     UNROLLED (uint r = 0; r < RUNS; r++) {
         run[r].bits = 0;
-        if (is_whole && beta != 0.0f) run[r].bits = LOAD(O, WIDTH, y + base + (r * GROUP + me) * WIDTH);
+        if (is_whole && beta != 0.0f) run[r].bits = LOAD(OUT, WIDTH, y + base + (r * GROUP + me) * WIDTH);
     }
     /* Adding -0 changes nothing, not even the sign of a zero. */
     UNROLLED (uint r = 0; r < RUNS; r++) spread[r * GROUP + me] = as_uint(-0.0f);
@@ -89,11 +89,11 @@ KERNEL axpby(global const uint *restrict index, global const T *restrict value, 
     if (is_whole) {
         UNROLLED (uint r = 0; r < RUNS; r++) {
             RUN(float, WIDTH) add = {spread[r * GROUP + me]};
-            UNROLLED (uint i = 0; i < WIDTH; i++) run[r].at[i] = rounded(fma(beta, WIDEN(O, run[r].at[i]), add.at[i]));
-            STORE(O, WIDTH, y + base + (r * GROUP + me) * WIDTH) = run[r].bits;
+            UNROLLED (uint i = 0; i < WIDTH; i++) run[r].at[i] = rounded(fma(beta, WIDEN(OUT, run[r].at[i]), add.at[i]));
+            STORE(OUT, WIDTH, y + base + (r * GROUP + me) * WIDTH) = run[r].bits;
         }
     } else {
         ROLLED (uint i = me; base + i < size; i += GROUP)
-            y[base + i] = rounded(fma(beta, beta == 0.0f ? 0.0f : WIDEN(O, y[base + i]), addend[i]));
+            y[base + i] = rounded(fma(beta, beta == 0.0f ? 0.0f : WIDEN(OUT, y[base + i]), addend[i]));
     }
 }

@@ -4,14 +4,12 @@
 //! driver holds every download back until the last chunk ends. Nothing is downloaded here. A
 //! download is cut where the chunks that wrote it end, so each piece follows only its own.
 
-use super::states::State;
 use super::submit::{INLINE, Region, Submission, admit, queue};
 use super::{Sides, either};
 use crate::backend::{Access, Token};
 use crate::{Accelerator, Result};
 use smallvec::SmallVec;
 use std::ops::Range;
-use std::sync::Arc;
 
 /// A chunk uploads at least this much, so that its commands cost little beside its bytes.
 const LEAST_UPLOAD: usize = 2 << 20;
@@ -102,9 +100,8 @@ unsafe fn overlap(
             // `queue` knows whether this chunk ran, and no other has.
             Err(error) if start == 0 => return Err(error),
             Err(error) => {
-                let lost = State::Lost(Arc::new(error.clone()));
                 for region in regions.iter().filter(|region| region.access() == Access::Write) {
-                    either!(region.storage.lock().get_mut(), it => it.states.set(region.bytes(), lost.clone()));
+                    region.storage.lock().get_mut().lose(region.bytes(), &error);
                 }
                 return Err(error);
             }

@@ -1,6 +1,6 @@
 //! Values that were worked out from some bytes of a buffer, kept until those bytes are written.
 
-use super::Bytes;
+use super::{Bytes, overlap};
 use std::any::Any;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -44,8 +44,7 @@ impl Memos {
     #[inline]
     pub(super) fn forget(&self, written: &Bytes) {
         if self.is_used.load(Relaxed) {
-            let overlaps = |(bytes, _): &mut Entry| bytes.start < written.end && written.start < bytes.end;
-            let stale: Vec<_> = self.lock().extract_if(.., overlaps).collect();
+            let stale: Vec<_> = self.lock().extract_if(.., |(bytes, _)| overlap(bytes, written)).collect();
             drop(stale);
         }
     }

@@ -1,6 +1,6 @@
 //! The commands that may still use one side of a buffer.
 
-use super::Bytes;
+use super::{Bytes, overlap};
 use crate::backend::{Access, Token};
 use crate::{Accelerator, Error};
 use smallvec::SmallVec;
@@ -31,8 +31,7 @@ impl Pending {
     #[inline]
     pub(super) fn before(&self, bytes: &Bytes, access: Access) -> Token {
         let conflicts = |other: &&Use| {
-            (access == Access::Write || other.access == Access::Write)
-                && other.bytes.start.max(bytes.start) < other.bytes.end.min(bytes.end)
+            (access == Access::Write || other.access == Access::Write) && overlap(&other.bytes, bytes)
         };
         self.uses.iter().filter(conflicts).fold(Token::DONE, |all, other| all.join(other.token))
     }

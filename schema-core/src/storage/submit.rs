@@ -3,7 +3,7 @@
 use super::states::State;
 use super::{Bytes, Intent, Locked, Sides, Storage, either};
 use crate::backend::{Access, Token};
-use crate::{Accelerator, Result};
+use crate::{Accelerator, Error, Result};
 use smallvec::SmallVec;
 use std::any::Any;
 use std::cell::Cell;
@@ -73,6 +73,14 @@ impl Region<'_> {
 impl fmt::Debug for Region<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:?} bytes {:?} of `{}`", self.access(), self.bytes, self.storage.owner.label)
+    }
+}
+
+impl Sides {
+    /// For bytes that were being written when `cause` cut that short.
+    #[cold]
+    pub(super) fn lose(&mut self, bytes: Bytes, cause: &Error) {
+        either!(self, it => it.states.set(bytes, State::Lost(Arc::new(cause.clone()))));
     }
 }
 
@@ -204,12 +212,11 @@ pub(super) unsafe fn queue(
         return outcome.map(|()| token);
     }
     for region @ Region { storage, bytes, .. } in regions {
-        either!(locks.get_mut(storage), it => {
-            it.used(&storage.owner, bytes.clone(), region.access(), token);
-            if let (Err(cause), Access::Write) = (&outcome, region.access()) {
-                it.states.set(bytes.clone(), State::Lost(Arc::new(cause.clone())));
-            }
-        });
+        let sides = locks.get_mut(storage);
+        either!(sides, it => it.used(&storage.owner, bytes.clone(), region.access(), token));
+        if let (Err(cause), Access::Write) = (&outcome, region.access()) {
+            sides.lose(bytes.clone(), cause);
+        }
     }
     outcome.map(|()| token)
 }

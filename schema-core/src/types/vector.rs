@@ -205,8 +205,14 @@ family!(float f32 F32: Float2 8, Float3 16, Float4 16, Float8 32, Float16 64);
 family!(float f64 F64: Double2 16, Double3 32, Double4 32, Double8 64, Double16 128);
 
 macro_rules! cross {
+    // The function, and its twin for kernels.
+    (@ $($block:tt)*) => {
+        $($block)*
+        #[bufschema_derive::device(built_in)]
+        $($block)*
+    };
     ($($name:ident $($w:ident)?,)*) => {$(
-        impl $name {
+        cross!(@ impl $name {
             /// The cross product of the first three lanes. A fourth lane is 0.
             #[inline]
             pub fn cross(self, other: Self) -> Self {
@@ -217,7 +223,7 @@ macro_rules! cross {
                     $($w: 0.0,)?
                 }
             }
-        }
+        });
     )*};
 }
 

@@ -6,7 +6,6 @@ use crate::kernel::fault::Outcome;
 use crate::kernel::ir::{Binary, Math};
 use crate::kernel::number::{Lanes, Number, Operand, Primitive};
 use crate::kernel::syntax::{Expr, Fact, Function, Intrinsic, Source};
-use crate::vector::{Double3, Double4, Float3, Float4};
 use bufschema_derive::device;
 use std::ops::{Div, Sub};
 
@@ -90,24 +89,6 @@ pub trait FloatVectorMethods: Vector + Operand<Lane: Float> {
 }
 
 impl<T: Vector<Lane: Float>> FloatVectorMethods for T {}
-
-macro_rules! cross {
-    ($($name:ident $($w:ident)?,)*) => {$(
-        #[device(built_in)]
-        impl $name {
-            pub fn cross(self, other: Self) -> Self {
-                Self {
-                    x: self.y * other.z - self.z * other.y,
-                    y: self.z * other.x - self.x * other.z,
-                    z: self.x * other.y - self.y * other.x,
-                    $($w: 0.0,)?
-                }
-            }
-        }
-    )*};
-}
-
-cross!(Float3, Float4 w, Double3, Double4 w,);
 
 /// Lets kernels use one vector type.
 macro_rules! in_kernels {

@@ -240,28 +240,3 @@ fn a_macro_that_writes_a_function_has_locals_of_its_own() {
     plus_ten!(x, x * 2);
     agree!(f: u32 => u32, 0..3);
 }
-
-#[test]
-fn a_place_from_a_call_is_updated_in_rusts_order() {
-    #[device]
-    fn next(count: &mut u32) -> u32 {
-        *count += 1;
-        *count
-    }
-    #[device]
-    fn pick<T>(values: &mut [T; 4], index: u32) -> &mut T {
-        &mut values[index as usize % 4]
-    }
-    #[device]
-    fn f(mut count: u32) -> [u32; 4] {
-        let (mut vectors, mut numbers) = ([Uint2::splat(0); 4], [0; 4]);
-        *pick(&mut vectors, next(&mut count)) += Uint2::splat(next(&mut count));
-        *pick(&mut numbers, next(&mut count)) += 100 * next(&mut count);
-        *pick(&mut numbers, 1) += *pick(&mut numbers, 0) + 1000;
-        for (number, vector) in numbers.iter_mut().zip(vectors) {
-            *number += vector.y;
-        }
-        numbers
-    }
-    agree!(f: u32 => [u32; 4], 0..4);
-}

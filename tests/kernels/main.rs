@@ -13,6 +13,7 @@ mod functions;
 mod groups;
 mod memory;
 mod numbers;
+mod order;
 mod refusals;
 mod source;
 mod types;

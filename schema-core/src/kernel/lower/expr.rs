@@ -18,12 +18,12 @@ impl Body<'_> {
             Node::Local(local) => Ok(self.read(self.locals[&local])),
             Node::Constant(fact) => self.constant(fact),
             Node::Field(whole, name) => {
-                let whole = self.expr(whole)?;
+                let whole = self.base(whole)?;
                 self.field(whole, name)
             }
             Node::Index(whole, index) => self.index(whole, index),
             Node::Deref(pointer) => {
-                let pointer = self.expr(pointer)?;
+                let pointer = self.base(pointer)?;
                 match &pointer.ty {
                     Type::Pointer(_) => Ok(pointer.deref()),
                     ty if ty.is_slice() => Ok(Expr::new(ty.clone(), Op::Same, [pointer])),

@@ -79,6 +79,7 @@ impl Body<'_> {
         let (value, place) = match order {
             Some(is_place_first) if self.constant(is_place_first)?.integer() == Some(1) => {
                 let place = self.expr(place)?;
+                let place = self.pinned(place);
                 (self.expr(value)?, place)
             }
             _ => self.pair(value, place)?,

@@ -44,6 +44,23 @@ impl Body<'_> {
         value
     }
 
+    /// Evaluates what a place is taken from. A computed reference is kept, since the place may only
+    /// be used after what it was computed from has changed.
+    pub(super) fn base(&mut self, node: &'static Node) -> Flow {
+        let value = self.expr(node)?;
+        Ok(if matches!(value.ty, Type::Pointer(_)) && !value.is_place() { self.stable(value) } else { value })
+    }
+
+    /// The same place, as if it were borrowed now: assigning to a reference on its way doesn't move it.
+    pub(super) fn pinned(&mut self, mut place: Expr) -> Expr {
+        if matches!(place.op, Op::Deref | Op::Part(_) | Op::Index) {
+            let whole = place.operands.remove(0);
+            let is_pointer = matches!(whole.ty, Type::Pointer(_));
+            place.operands.insert(0, if is_pointer { self.stable(whole) } else { self.pinned(whole) });
+        }
+        place
+    }
+
     pub(super) fn field_index(&self, ty: &Type, name: &str) -> Flow<usize> {
         let index = match ty {
             Type::Vector(..) => {
@@ -150,13 +167,14 @@ impl Body<'_> {
     }
 
     pub(super) fn index(&mut self, whole: &'static Node, index: &'static Node) -> Flow {
-        let whole = Self::look_through(self.expr(whole)?);
+        let whole = Self::look_through(self.base(whole)?);
         let whole = match whole.ty {
             Type::Array(..) if whole.is_place() => whole,
             Type::Array(..) => self.address(whole, false).deref(),
             _ => self.stable(whole.plain()),
         };
         if let Node::Range(start, end, inclusive) = *index {
+            let whole = self.pinned(whole);
             let mut bounds = self
                 .in_order(2, |body, side| [start, end][side].map_or(Ok(Expr::size(0)), |it| body.expr(it)))?;
             return self.sub_slice(

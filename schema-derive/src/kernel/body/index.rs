@@ -28,7 +28,7 @@ impl Access {
     }
 }
 
-fn mentions(tokens: TokenStream, name: &Ident) -> bool {
+pub(super) fn mentions(tokens: TokenStream, name: &Ident) -> bool {
     tokens.into_iter().any(|token| match token {
         TokenTree::Ident(it) => it == *name,
         TokenTree::Group(it) => mentions(it.stream(), name),
@@ -59,18 +59,8 @@ impl Translator<'_> {
         Code::around([whole, index], tree, |[whole, index]| quote!(#whole[#index]))
     }
 
-    /// Whether it is a plain place that has an index.
-    pub(super) fn is_plain_element(&self, expr: &Expr) -> bool {
-        match bare(expr) {
-            Expr::Field(it) => self.is_plain_element(&it.base),
-            Expr::Unary(it) => self.is_plain_element(&it.expr),
-            Expr::Index(_) => self.plain_root(expr).is_some(),
-            _ => false,
-        }
-    }
-
     /// The local, if this is one with fields and single elements taken from it.
-    fn plain_root<'e>(&self, expr: &'e Expr) -> Option<&'e Ident> {
+    pub(super) fn plain_root<'e>(&self, expr: &'e Expr) -> Option<&'e Ident> {
         match bare(expr) {
             Expr::Path(it) => self.local(&it.path).and(it.path.get_ident()),
             Expr::Field(it) => self.plain_root(&it.base),

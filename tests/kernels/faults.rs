@@ -182,6 +182,29 @@ fn a_loop_faults_exactly_when_one_of_its_indices_is_outside() {
 }
 
 #[test]
+fn fast_math_checks_the_very_index_that_it_uses() {
+    #[device]
+    fn sum(values: &[f32], place: f32) -> f32 {
+        let mut sum = 0.0;
+        for k in 0..4 {
+            sum += values[(place * 0.1 + 0.5) as usize + k];
+        }
+        sum
+    }
+    #[kernel]
+    fn exact(values: &[f32], #[each] x: &mut f32) {
+        *x = sum(values, *x);
+    }
+    #[kernel(fast_math)]
+    fn fast(values: &[f32], #[each] x: &mut f32) {
+        *x = sum(values, *x);
+    }
+    let copies = |kernel| opencl::kernel_source(kernel).unwrap().matches("place * 0.1f").count();
+    assert!(copies(exact::kernel()) > 1, "the check should come before the loop");
+    assert_eq!(copies(fast::kernel()), 1);
+}
+
+#[test]
 fn unchecked_indexing_cannot_follow_a_failed_check() {
     #[kernel]
     fn gather(values: &[u32], #[each] index: u32, #[each] out: &mut u32) {

@@ -23,16 +23,24 @@ impl Function {
     }
 }
 
-pub(crate) fn checks(function: &mut Function) {
+pub(crate) fn checks(function: &mut Function, fast_math: bool) {
     let borrowed = function.borrowed();
-    block(&mut function.body, &mut function.variables, &borrowed);
+    block(&mut function.body, &mut function.variables, &borrowed, fast_math);
 }
 
-fn block(statements: &mut Vec<Statement>, variables: &mut Vec<Variable>, borrowed: &HashSet<usize>) {
+fn block(
+    statements: &mut Vec<Statement>,
+    variables: &mut Vec<Variable>,
+    borrowed: &HashSet<usize>,
+    fast_math: bool,
+) {
     for mut statement in std::mem::take(statements) {
-        statement.blocks_mut().into_iter().for_each(|inner| block(inner, variables, borrowed));
-        let moved =
-            if let Statement::For(it) = &mut statement { take_checks(it, borrowed) } else { Vec::new() };
+        statement.blocks_mut().into_iter().for_each(|inner| block(inner, variables, borrowed, fast_math));
+        let moved = if let Statement::For(it) = &mut statement {
+            take_checks(it, borrowed, fast_math)
+        } else {
+            Vec::new()
+        };
         let mut all = Expr::truth(true);
         for (condition, fault) in moved {
             let ok = Expr::new(Type::BOOL, Op::Variable(variables.len()), []);
@@ -57,6 +65,7 @@ struct Rounds<'a> {
     changing: HashSet<usize>,
     /// The values of those that are set once, at the top level of the body.
     definitions: HashMap<usize, Expr>,
+    fast_math: bool,
 }
 
 impl Rounds<'_> {
@@ -68,6 +77,8 @@ impl Rounds<'_> {
             }
             Op::Deref if matches!(&expr.operands[0].ty, Type::Pointer(pointer) if pointer.unique) => None,
             Op::Index | Op::Load | Op::Atomic(_) | Op::Call(_) | Op::Faulted => None,
+            // A copy may be rounded differently, and the check would then be of another index.
+            Op::Binary(_) | Op::Math(_) if self.fast_math && expr.scalar().is_float() => None,
             _ => {
                 let operands: Option<Vec<_>> = expr.operands.iter().map(|it| self.fixed(it)).collect();
                 Some(Expr::new(expr.ty.clone(), expr.op.clone(), operands?))
@@ -125,7 +136,7 @@ fn stays_inside(first: Expr, stride: Expr, steps: Expr, len: Expr) -> Expr {
 }
 
 /// Takes out the checks that can come before the loop, and gives each with its fault.
-fn take_checks(it: &mut For, borrowed: &HashSet<usize>) -> Vec<(Expr, usize)> {
+fn take_checks(it: &mut For, borrowed: &HashSet<usize>, fast_math: bool) -> Vec<(Expr, usize)> {
     let (mut changing, mut assigned, mut inner_labels) = (borrowed.clone(), borrowed.clone(), HashSet::new());
     let leaves = it.body.iter().filter(|it| !matches!(it, Statement::OnFault(_))).any(|statement| {
         any_statement(std::slice::from_ref(statement), &mut |statement| {
@@ -154,6 +165,7 @@ fn take_checks(it: &mut For, borrowed: &HashSet<usize>) -> Vec<(Expr, usize)> {
         start: &it.start,
         changing,
         definitions: it.body.iter().filter_map(definition).collect(),
+        fast_math,
     };
     let is_empty = it.start.clone().compare(Compare::Ge, it.end.clone());
     let count = it

@@ -121,7 +121,7 @@ fn module(kernel: &Kernel) -> Result<Module> {
     let mut module = Module { spaces, ..lowering.module };
 
     let plain = module.entry().body.clone();
-    module.functions.iter_mut().for_each(hoist::checks);
+    module.functions.iter_mut().for_each(|function| hoist::checks(function, kernel.fast_math));
     // Moving a check out of a loop, or letting an item leave one when it faults, can make a value
     // that a barrier depends on differ within a group. Such a kernel goes without.
     uniform::mark(&mut module, true)

@@ -257,6 +257,46 @@ fn loops_end_after_a_fault() {
 }
 
 #[test]
+fn loops_end_on_what_an_earlier_fault_has_left() {
+    #[device]
+    fn length(next: &[u32]) -> u32 {
+        let (mut node, mut length) = (0, 0);
+        while node != u32::MAX {
+            (node, length) = (next[node as usize], length + 1);
+        }
+        length
+    }
+    #[kernel]
+    fn alone(next: &[u32], #[each] out: &mut u32) {
+        *out = length(next);
+    }
+    #[kernel(group = 2)]
+    fn grouped(item: Item, next: &[u32], #[each] out: &mut u32) {
+        *out = length(&next[item.local_x()..]);
+        item.barrier();
+    }
+    for cl in each_opencl() {
+        let links = U32Array::from_slice(&cl, &[u32::MAX]).unwrap();
+        for (index, is_grouped) in [(0, false), (0, true), (1, false), (1, true)] {
+            let indices = U32Array::from_slice(&cl, &[index; 2]).unwrap();
+            let [mut next, mut out] = [2; 2].map(|len| U32Array::create(&cl, len).unwrap());
+            // After a fault the links are still zeros, which make a ring.
+            gather::launch(&cl, 2, (&links, &indices, &mut next)).unwrap();
+            let launch = if is_grouped {
+                grouped::launch(&cl, 2, (&next, &mut out))
+            } else {
+                alone::launch(&cl, 2, (&next, &mut out))
+            };
+            if index == 0 {
+                assert_eq!(out.to_vec().unwrap(), [1, 1]);
+            } else {
+                assert_eq!(fault(launch).0, "gather");
+            }
+        }
+    }
+}
+
+#[test]
 fn only_an_index_that_may_be_outside_is_checked() {
     #[kernel(group = [4, 2])]
     fn inside(item: Item, table: &[u32; 256], rest: &[u32], #[each] x: &mut u32) {

@@ -10,7 +10,7 @@ use super::statement::Lines;
 use super::{Names, Printer};
 use crate::c::builtin::{Builtin, stored};
 use crate::rust::shape::{Ending, Variant};
-use bufschema_core::backend::ir::{Op, Parameter, Query, Shape, Type};
+use bufschema_core::backend::ir::{Op, Parameter, Query, Shape, Statement, Type};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 const SIZES: [&str; 3] = ["width", "height", "depth"];
@@ -48,6 +48,10 @@ impl Entry {
     }
 }
 
+fn has_barrier(statement: &Statement) -> bool {
+    matches!(statement, Statement::Barrier(_)) || statement.blocks().into_iter().flatten().any(has_barrier)
+}
+
 fn row_major(rank: usize, places: [String; 3], sizes: [String; 3]) -> String {
     let [x, y, z] = places;
     match rank {
@@ -79,6 +83,13 @@ impl Printer<'_> {
             entry.parameters.push("global ulong *restrict faults".into());
             entry.setup.line(format!("FaultNote note = {{faults + 2 * {word}, {}}};", rest.join(", ")));
             arguments.push(if keeps_fault { "&fault" } else { "&note" }.into());
+            // What an earlier fault has left may keep a loop going, and the outputs are lost already.
+            // That launch has ended, so a whole group returns or none of it.
+            if module.any_statement(|it| matches!(it, Statement::Loop(..)) && !has_barrier(it)) {
+                entry
+                    .setup
+                    .line("if (note.word[0] >= note.earliest && note.word[0] < note.position) return;");
+            }
         }
         if keeps_fault {
             entry.setup.line("uint fault = 0;");

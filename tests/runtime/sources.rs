@@ -180,3 +180,13 @@ fn a_file_that_the_source_only_tests_for_is_seen_once_it_is_there() {
     std::fs::write(folder.path().join("extra.h"), "").unwrap();
     assert_eq!(kernels(), 2);
 }
+
+#[test]
+fn a_change_to_a_file_that_a_macro_names_is_seen() {
+    let (cl, files) = (OpenCl::new().unwrap(), folder(&[]));
+    let source = format!("#define NAME \"a.h\"\n#include NAME\n{MAIN}");
+    for number in [1.0, 2.0] {
+        std::fs::write(files.path().join("a.h"), format!("#define VALUE {number}")).unwrap();
+        assert_eq!(value(cl.program(&source).include_dir(files.path())).unwrap(), number);
+    }
+}

@@ -10,6 +10,7 @@ use bufschema_core::{Error, Result};
 use opencl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS};
 use opencl3::program as cl;
 use std::ffi::CString;
+use std::hash::{BuildHasher, RandomState};
 use std::ptr::null_mut;
 
 const READING: &str = "reading the signatures of a program's kernels";
@@ -108,8 +109,11 @@ fn compile_apart(context: &Context, source: &Source<'_>) -> Result<(ProgramHandl
 
 pub(super) fn compile(context: &Context, source: &Source<'_>, option: &str) -> Result<ProgramHandle> {
     let (device, options) = (&context.device, source.c_options(option)?);
+    // NVIDIA's own cache knows a program by its text, and misses changes to files that it looks for.
+    let unique =
+        (!source.is_whole).then(|| format!("{}\n\n// {}\n", source.text, RandomState::new().hash_one(())));
     // A length of 0 would mean that the text ends with a NUL.
-    let text = if source.text.is_empty() { "\n" } else { source.text };
+    let text = unique.as_deref().unwrap_or(if source.text.is_empty() { "\n" } else { source.text });
     let raw = cl::create_program_with_source(context.handle.raw(), &[text])
         .map_err(during("creating a program"))?;
     // SAFETY: the driver has just made it.

@@ -13,9 +13,10 @@ use opencl3::types::{CL_BLOCKING, cl_bool, cl_map_flags};
 use std::ptr::{NonNull, null, null_mut};
 use std::sync::{Arc, PoisonError};
 
-/// Pinning is slow and takes whole pages, so blocks up to this size share a slab.
+/// Pinning is slow, and NVIDIA's driver pins this much at least. So blocks share a slab.
+const SLAB: usize = 2 << 20;
+/// A larger block only takes room that a slab has left, and starts no new one.
 const LARGEST_SHARED: usize = 128 << 10;
-const SLAB: usize = 1 << 20;
 
 /// Queues a mapping of the first `size` bytes.
 pub(super) fn map(
@@ -105,7 +106,10 @@ impl Reusable for Pinned {
     }
 
     fn create(context: &Context, size: usize) -> Result<Self> {
-        if size > LARGEST_SHARED {
+        let mut current = context.pools.slab.lock().unwrap_or_else(PoisonError::into_inner);
+        let with_room = current.clone().filter(|(slab, used)| slab.place(*used, size) + size <= SLAB);
+        if with_room.is_none() && size > LARGEST_SHARED {
+            drop(current);
             let padded = size + alignment_for(size);
             let room = padded.min(context.device.largest_buffer.max(size));
             let slab = Slab::new(context, room)?;
@@ -116,9 +120,7 @@ impl Reusable for Pinned {
             }
             return Ok(Self { slab, offset });
         }
-        let mut current = context.pools.slab.lock().unwrap_or_else(PoisonError::into_inner);
-        let (slab, used) = match current.take().filter(|(slab, used)| slab.place(*used, size) + size <= SLAB)
-        {
+        let (slab, used) = match with_room {
             Some(with_room) => with_room,
             None => (Slab::new(context, SLAB)?, 0),
         };

@@ -15,7 +15,8 @@ const FEWEST_SAMPLES: usize = 5;
 pub fn race<const N: usize>(mut contestants: [Work<'_>; N]) -> Result<[Duration; N]> {
     let mut repeats = [1; N];
     for (work, repeats) in contestants.iter_mut().zip(&mut repeats) {
-        work()?;
+        // Twice, since work that only moves what has changed takes another path the first time.
+        sample(work, 2)?;
         while sample(work, *repeats)? < SHORTEST_SAMPLE.as_secs_f64() / f64::from(*repeats) {
             *repeats *= 2;
         }

@@ -29,6 +29,6 @@ pub use rust::kernel_source;
 /// What generated code calls. Not a stable interface.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::kernel::check::Offer;
     pub use crate::program::include::Embedded;
+    pub use crate::program::offer::Offer;
 }

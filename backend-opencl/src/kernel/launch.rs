@@ -1,10 +1,11 @@
 //! Queues a launch. With resident arguments it allocates nothing.
 
-use super::check::{Fit, Offer};
+use super::check::Fit;
 use super::{Driven, Kernel, shape};
 use crate::context::Context;
 use crate::driver;
 use crate::memory::{Block, Pointer, Scratch, block_of};
+use crate::program::offer::Offer;
 use crate::program::signature::Passing;
 use crate::queue::{Work, enqueue};
 use bufschema_core::backend::{self, Access, Argument, Region, Rows, Submission, Token};

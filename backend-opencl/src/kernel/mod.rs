@@ -1,15 +1,16 @@
 //! Kernels, and their checked launches.
 
-pub(crate) mod check;
+mod check;
 mod launch;
 mod shape;
 
 use crate::driver::{KernelHandle, Status, during};
 use crate::program::Built;
+use crate::program::offer::Offer;
 use crate::program::signature::Signature;
 use bufschema_core::backend::Argument;
 use bufschema_core::{Accelerator, Arg, Args, Completion, Error, Grid, Result};
-use check::{Checked, Offer};
+use check::Checked;
 use opencl3::kernel as cl;
 use shape::Limits;
 use std::ffi::c_void;

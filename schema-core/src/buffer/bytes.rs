@@ -1,8 +1,9 @@
 //! A buffer to plain bytes and back.
 
 use super::Buffer;
+use crate::accelerator::aligned::vec_for;
 use crate::reflect::{Description, Layout, Role};
-use crate::storage::{Intent, vec_for};
+use crate::storage::Intent;
 use crate::types::bytes::export;
 use crate::{Accelerator, BoundSchema, Error, Result, Schema};
 

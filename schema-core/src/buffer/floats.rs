@@ -1,10 +1,10 @@
 //! Copies between `f32` slices and 16-bit buffers. They convert in transfer memory, so each value
 //! is touched once and only half the bytes move.
 
+use crate::accelerator::aligned::vec_for;
 use crate::convert::Float16;
 use crate::convert::path::Path;
 use crate::parallel::Pointer;
-use crate::storage::vec_for;
 use crate::{Accelerator, Array, Buffer, Part, PartMut, Result};
 use std::slice;
 

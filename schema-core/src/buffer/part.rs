@@ -1,7 +1,8 @@
 //! Parts: borrowed runs of elements in a buffer, wherever their bytes are.
 
+use crate::accelerator::aligned::vec_for;
 use crate::backend::Rows;
-use crate::storage::{Intent, Region, Storage, vec_for};
+use crate::storage::{Intent, Region, Storage};
 use crate::types::bytes::export;
 use crate::{Accelerator, Completion, Element, Error, Result};
 use std::fmt;

@@ -3,9 +3,10 @@
 use super::encoding::{self, Encoding};
 use super::header::{Entry, Header, METADATA, dtype};
 use super::source::io_error;
+use crate::accelerator::aligned::vec_for;
 use crate::backend::{AlignedBytes, HostMemory};
 use crate::reflect::{Leaf, Scalar};
-use crate::storage::{Storage, vec_for};
+use crate::storage::Storage;
 use crate::types::bytes::export;
 use crate::{Error, Result};
 use std::cmp::Reverse;

@@ -3,8 +3,9 @@
 use super::cursor::Cursor;
 use super::description::{Description, Form, Role};
 use super::layout::Layout;
+use crate::accelerator::aligned::vec_for;
 use crate::parallel;
-use crate::storage::{Intent, vec_for};
+use crate::storage::Intent;
 use crate::types::{Member, Type};
 use crate::{Element, Error, Result};
 use std::marker::PhantomData;

@@ -19,7 +19,6 @@ mod staging;
 mod states;
 mod submit;
 
-pub(crate) use crate::accelerator::aligned::vec_for;
 pub use chunks::{Sweep, submit_in_chunks};
 pub use submit::{Region, Submission, submit};
 

@@ -333,3 +333,28 @@ fn only_an_index_that_may_be_outside_is_checked() {
         }
     }
 }
+
+#[test]
+fn a_stack_keeps_only_the_check_that_can_fail() {
+    #[kernel]
+    fn leaves(height: u32, #[each] count: &mut u32) {
+        let (mut stack, mut depth) = ([height; 6], 1);
+        while depth > 0 {
+            depth -= 1;
+            let Some(lower) = stack[depth].checked_sub(1) else {
+                *count += 1;
+                continue;
+            };
+            (stack[depth], stack[depth + 1]) = (lower, lower);
+            depth += 2;
+        }
+    }
+    let source = opencl::kernel_source(leaves::kernel()).unwrap();
+    assert!(source.contains("uint depth") && source.matches("*fault = ").count() == 1, "{source}");
+    for accelerator in each_accelerator() {
+        let mut count = U32Array::create(&accelerator, 1).unwrap();
+        leaves::launch(&accelerator, 1, (5, &mut count)).unwrap();
+        assert_eq!(count.to_vec().unwrap(), [32]);
+        assert!(fault(leaves::launch(&accelerator, 1, (6, &mut count))).2.contains("index"));
+    }
+}

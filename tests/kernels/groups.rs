@@ -198,3 +198,21 @@ fn a_barrier_that_only_some_items_reach_is_refused() {
         }
     }
 }
+
+/// A GPU's hardware numbers no more than 65,535 groups along these axes.
+#[test]
+fn many_groups_along_the_later_axes_know_their_places() {
+    #[kernel(group = [1, 1, 1])]
+    fn place(item: Item, #[each] out: &mut u32) {
+        *out += (1 + item.y() + item.z()) as u32;
+    }
+    const MANY: usize = 140_001;
+    for accelerator in each_accelerator() {
+        for items in [[1, MANY, 1], [1, 1, MANY]] {
+            let mut out = U32Array::create(&accelerator, MANY).unwrap();
+            place::launch(&accelerator, items, &mut out).unwrap();
+            let wrong = (1..).zip(out.to_vec().unwrap()).find(|(expected, found)| expected != found);
+            assert_eq!(wrong, None, "for {items:?} on {}", accelerator.name());
+        }
+    }
+}

@@ -20,6 +20,8 @@ pub enum Kind {
     Reckless,
     /// One reckless loop, so that no other fault hides a missing one.
     Strided,
+    /// Two indices that move over an array.
+    Cursors,
 }
 
 impl Writer {
@@ -77,6 +79,9 @@ impl Writer {
             it.add("words", &Type::Slice(U32.into()), Access::Read, true);
             it.add("reals", &Type::Slice(F32.into()), Access::Read, true);
             it.add("row", &Type::Slice(I32.into()), Access::Write, true);
+            if kind == Kind::Cursors {
+                return it.cursors();
+            }
             if kind == Kind::Strided {
                 // With slices of many lengths, some loops end just inside one, and some just outside.
                 let cut = format!("let len = 1 + {};\n", it.small(12));

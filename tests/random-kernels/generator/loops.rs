@@ -199,7 +199,7 @@ impl Writer {
             "({first} as {ty} - {shift}..{}({first} + {count}) as {ty} - {shift})",
             self.pick(&["", "", "", "="])
         );
-        let adapter = self.pick(&["", "", "", "", ".rev()", ".step_by(2)"]);
+        let adapter = self.pick(&["", "", "", "", ".rev()", ".step_by(2)", ".step_by(3)"]);
         // The largest index is 27, or 49 for a square.
         let has_room = if self.is_reckless { "true".into() } else { format!("{slice}.len() > 49") };
         let (label, body) = self.labelled(true, None, |it, _| {

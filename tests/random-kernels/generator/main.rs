@@ -3,6 +3,7 @@
 //! `KERNEL_SEED` picks other kernels, and `KERNEL_COUNT` says how many. No function depends on what
 //! the manual leaves open: the bits of a NaN, the sign of `0.0.min(-0.0)`, or a transcendental.
 
+mod cursor;
 mod expr;
 mod function;
 mod loops;
@@ -15,7 +16,8 @@ use function::Kind;
 use scope::Writer;
 
 /// A device takes a while to build any kernel, so each holds several cases, chosen by an argument.
-const CASES: [(Kind, usize); 3] = [(Kind::Careful, 3), (Kind::Reckless, 2), (Kind::Strided, 10)];
+const CASES: [(Kind, usize); 4] =
+    [(Kind::Careful, 3), (Kind::Reckless, 2), (Kind::Strided, 10), (Kind::Cursors, 8)];
 const CALLEES_IN_KERNEL: usize = 4;
 
 fn setting(name: &str, default: u64) -> u64 {

@@ -44,7 +44,12 @@ impl Entry {
 
     fn length(&mut self, name: &str) -> String {
         let number = self.number(name);
-        if self.variant.is_narrow { format!("(uint){number}") } else { number }
+        match (self.variant.is_narrow, self.variant.has_ptx) {
+            (false, _) => number,
+            (true, false) => format!("(uint){number}"),
+            // Or else it is masked, and still compared in 64 bits.
+            (true, true) => format!("keep_wide({number})"),
+        }
     }
 }
 

@@ -82,7 +82,11 @@ impl Printer<'_> {
     }
 
     pub(super) fn place(&mut self, expr: &Expr) -> String {
-        self.located(expr).0
+        if let Op::Variable(variable) = expr.op {
+            self.variables[variable].clone()
+        } else {
+            self.located(expr).0
+        }
     }
 
     /// The value, where braces need no type before them.
@@ -145,7 +149,10 @@ impl Printer<'_> {
         let (operands, scalar) = (&expr.operands[..], expr.scalar());
         match (&expr.op, operands) {
             (Op::Constant(bits), _) => self.constant(expr, *bits),
-            (Op::Variable(variable), _) => Text(self.variables[*variable].clone(), Level::Postfix),
+            (Op::Variable(variable), _) => {
+                let name = Text(self.variables[*variable].clone(), Level::Postfix);
+                if self.narrow.contains(variable) { name.cast("ulong") } else { name }
+            }
             (Op::Table(table), _) => Text(format!("table_{table}"), Level::Postfix),
             (Op::Zero | Op::Make(_), _) if matches!(expr.ty, Type::Struct(_) | Type::Array(..)) => {
                 Text(format!("({}){}", self.types.name(&expr.ty), self.initializer(expr)), Level::Prefix)

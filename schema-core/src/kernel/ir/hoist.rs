@@ -8,21 +8,6 @@ use super::{Binary, Compare, Expr, For, Function, Math, Op, Statement, Type, Var
 use crate::reflect::Scalar;
 use std::collections::{HashMap, HashSet};
 
-impl Function {
-    /// The variables that a `&mut` is taken to.
-    pub(super) fn borrowed(&self) -> HashSet<usize> {
-        let mut borrowed = HashSet::new();
-        let mut note = |it: &Expr| {
-            if it.op == Op::Address && matches!(&it.ty, Type::Pointer(pointer) if pointer.unique) {
-                borrowed.extend(it.operands[0].root());
-            }
-            false
-        };
-        any_statement(&self.body, &mut |statement| statement.exprs().iter().any(|it| it.any(&mut note)));
-        borrowed
-    }
-}
-
 pub(crate) fn checks(function: &mut Function, fast_math: bool) {
     let borrowed = function.borrowed();
     block(&mut function.body, &mut function.variables, &borrowed, fast_math);
@@ -61,6 +46,7 @@ fn block(
 struct Rounds<'a> {
     counter: usize,
     start: &'a Expr,
+    step: Expr,
     /// The variables that can differ from round to round.
     changing: HashSet<usize>,
     /// The values of those that are set once, at the top level of the body.
@@ -98,9 +84,9 @@ impl Rounds<'_> {
         }
         match (&index.op, &index.operands[..]) {
             (_, [inner]) if index.op == Op::Cast && self.is_counter(inner) => {
-                Some((self.start.clone().cast(index.scalar()), Expr::size(1)))
+                Some((self.start.clone().cast(index.scalar()), self.step.clone()))
             }
-            _ if self.is_counter(index) => Some((self.start.clone(), Expr::size(1))),
+            _ if self.is_counter(index) => Some((self.start.clone(), self.step.clone())),
             (Op::Variable(variable), _) => self.line(self.definitions.get(variable)?),
             (Op::Binary(operator @ (Binary::Add | Binary::Sub)), [a, b]) => {
                 let (a, b) = (self.line(a)?, self.line(b)?);
@@ -152,9 +138,9 @@ fn take_checks(it: &mut For, borrowed: &HashSet<usize>, fast_math: bool) -> Vec<
             false
         })
     });
-    if leaves || it.next.op != Op::Binary(Binary::Add) || Type::USIZE != Type::Scalar(Scalar::U64) {
+    let Some(step) = it.step().filter(|_| !leaves && Type::USIZE == Type::Scalar(Scalar::U64)) else {
         return Vec::new();
-    }
+    };
     changing.extend(assigned.iter().chain([&it.counter]));
     let definition = |statement: &Statement| match statement {
         Statement::Let(variable, value) if !assigned.contains(variable) => Some((*variable, value.clone())),
@@ -163,6 +149,7 @@ fn take_checks(it: &mut For, borrowed: &HashSet<usize>, fast_math: bool) -> Vec<
     let rounds = Rounds {
         counter: it.counter,
         start: &it.start,
+        step: Expr::size(step as usize),
         changing,
         definitions: it.body.iter().filter_map(definition).collect(),
         fast_math,
@@ -184,7 +171,8 @@ fn take_checks(it: &mut For, borrowed: &HashSet<usize>, fast_math: bool) -> Vec<
                 (rounds.line(&operands[0]), rounds.fixed(&operands[1]))
         {
             is_bounded |= stride.integer().is_some_and(|stride| stride != 0);
-            let steps = count.clone().binary(Binary::Sub, Expr::size(1));
+            let steps =
+                count.clone().binary(Binary::Sub, Expr::size(1)).binary(Binary::Div, rounds.step.clone());
             moved.push((is_empty.clone().or(stays_inside(first, stride, steps, len)), *fault));
             proved.insert(*ok);
         }

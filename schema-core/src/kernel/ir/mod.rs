@@ -3,17 +3,21 @@
 //! A fault doesn't stop a work-item. It notes the first one, goes on with harmless values, and
 //! leaves its loops. So the code has no hidden exits, and every item reaches every barrier.
 
+pub(crate) mod bounds;
 mod expr;
+mod flow;
 pub(crate) mod hoist;
 mod op;
 mod types;
 pub(crate) mod uniform;
 
+pub use flow::Flow;
 pub use op::{Atomic, Binary, Compare, Math, Op, Query};
 pub use types::{Field, Origin, Pointer, Shape, Space, Struct, Type, Variant};
 
 use super::Site;
 use crate::Error;
+use std::collections::HashSet;
 
 /// A kernel, and all that it uses.
 #[derive(Debug)]
@@ -97,6 +101,30 @@ pub struct Function {
     pub uses_faults: bool,
 }
 
+impl Function {
+    /// The variables that a reference is taken to.
+    pub fn addressed(&self) -> HashSet<usize> {
+        self.pointed_to(|_| true)
+    }
+
+    /// The variables that a `&mut` is taken to.
+    fn borrowed(&self) -> HashSet<usize> {
+        self.pointed_to(|pointer| pointer.unique)
+    }
+
+    fn pointed_to(&self, counts: impl Fn(&Pointer) -> bool) -> HashSet<usize> {
+        let mut variables = HashSet::new();
+        let mut note = |it: &Expr| {
+            if it.op == Op::Address && matches!(&it.ty, Type::Pointer(pointer) if counts(pointer)) {
+                variables.extend(it.operands[0].root());
+            }
+            false
+        };
+        any_statement(&self.body, &mut |statement| statement.exprs().iter().any(|it| it.any(&mut note)));
+        variables
+    }
+}
+
 /// A variable of a function.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -172,9 +200,16 @@ pub struct For {
     pub next: Expr,
     /// The body.
     pub body: Vec<Statement>,
+    /// Whether it counts from 0, and no further than 2¹⁷ or one beyond the length of some array.
+    pub is_short: bool,
 }
 
 impl For {
+    /// How far the counter moves in each round, if that is a constant.
+    pub fn step(&self) -> Option<u64> {
+        u64::try_from(self.next.operands[1].integer()?).ok()
+    }
+
     /// The most rounds that it runs, if its bounds are constants.
     pub fn rounds(&self) -> Option<i128> {
         Some((self.end.integer()? - self.start.integer()?).max(0))

@@ -37,7 +37,8 @@ pub enum Op {
     Not,
     /// The second operand if the first is true, and else the third.
     Select,
-    /// The index that is the second operand if the first is true, and else 0.
+    /// The index that is the second operand if the first is true, and else 0. The first only matters
+    /// to an item that carries on after a fault.
     Guard,
     /// Rust's `as`. A 16-bit float only converts to and from `f32`.
     Cast,

@@ -49,16 +49,23 @@ impl Body<'_> {
         start: Expr,
         end: Expr,
         step: Option<Expr>,
+        is_bounded: bool,
         round: impl FnOnce(&mut Self, Expr) -> Flow<()>,
     ) -> Flow<()> {
         let counter = self.new_variable("i", start.ty.clone(), false);
-        self.bounds.extend(self.most(&end).map(|end| (counter, end.saturating_sub(1))));
-        let next = match step {
-            Some(step) => Expr::math(Math::SaturatingAdd, vec![self.read(counter), step]),
-            None => self.read(counter).binary(Binary::Add, start.like(1)),
+        self.bounds.extend(self.bounds(&end).map(|end| (counter, end.below())));
+        let can_wrap = |step: &Expr| {
+            let most = |it: &Expr| self.bounds(it).map_or(u128::from(u64::MAX), |it| it.most.into());
+            most(&self.read(counter)) + most(step) > start.scalar().max().into()
         };
+        // A compiler cannot count the rounds of a loop that saturates, and so does not unroll it.
+        let next = match step {
+            Some(step) if can_wrap(&step) => Expr::math(Math::SaturatingAdd, vec![self.read(counter), step]),
+            step => self.read(counter).binary(Binary::Add, step.unwrap_or(start.like(1))),
+        };
+        let is_short = is_bounded && start.integer() == Some(0);
         let (body, _) = self.capture(|body| round(body, body.read(counter)))?;
-        self.out.push(Statement::For(Box::new(For { label, counter, start, end, next, body })));
+        self.out.push(Statement::For(Box::new(For { label, counter, start, end, next, body, is_short })));
         Ok(())
     }
 
@@ -104,7 +111,7 @@ impl Body<'_> {
             };
             self.stable(step.cast(start.scalar()))
         });
-        self.count(label, start, end, step, |body, counter| {
+        self.count(label, start, end, step, is_bounded, |body, counter| {
             body.out.extend((!is_bounded).then(|| Statement::OnFault(Box::new(Statement::Break(label)))));
             match (sequence, pattern, &counter.op) {
                 (Some(sequence), ..) => body.destructure(pattern, (sequence.item)(counter))?,

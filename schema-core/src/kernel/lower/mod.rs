@@ -3,7 +3,6 @@
 //! rustc has accepted the code already, so this checks only what a device cannot do. An expression
 //! becomes statements for its effects and checks, and a pure [`Expr`] for its value.
 
-mod bound;
 mod call;
 mod constant;
 mod control;
@@ -14,8 +13,9 @@ mod origin;
 mod pattern;
 mod place;
 
+use super::ir::bounds::Bounds;
 use super::ir::{
-    self, Expr, Module, Op, Origin, Parameter, Space, Statement, Type, Variable, hoist, uniform,
+    self, Expr, Module, Op, Origin, Parameter, Query, Shape, Space, Statement, Type, Variable, hoist, uniform,
 };
 use super::syntax::{Fact, Function};
 use super::{Kernel, Site};
@@ -61,7 +61,7 @@ struct Body<'a> {
     /// The variable of each local.
     locals: HashMap<usize, usize>,
     /// The most that each unsigned variable starts as.
-    bounds: HashMap<usize, u64>,
+    bounds: HashMap<usize, Bounds>,
     /// Variables that are declared before they have a value.
     deferred: Vec<usize>,
     /// Those of them whose type is not known yet.
@@ -201,13 +201,29 @@ impl Body<'_> {
         self.variables.len() - 1
     }
 
+    /// The bounds of an unsigned integer, wherever it is used.
+    fn bounds(&self, value: &Expr) -> Option<Bounds> {
+        value.bounds(&|leaf| match leaf.op {
+            Op::Variable(variable) if !self.variables[variable].mutable => {
+                self.bounds.get(&variable).copied()
+            }
+            Op::Part(query) if leaf.operands[0].ty.shape() == Some(&Shape::Item) => {
+                let [x, y, z] = self.shared.module.group.unwrap_or([1; 3]);
+                let sizes = [x.saturating_mul(y).saturating_mul(z), x, y, z];
+                let size = sizes.get(query.checked_sub(Query::LocalIndex as usize)?)?;
+                Some(Bounds::up_to(*size as u64).below())
+            }
+            _ => None,
+        })
+    }
+
     fn read(&self, variable: usize) -> Expr {
         Expr::new(self.variables[variable].ty.clone(), Op::Variable(variable), [])
     }
 
     fn declare(&mut self, name: &'static str, value: Expr, mutable: bool) -> usize {
         let variable = self.new_variable(name, value.ty.clone(), mutable);
-        self.bounds.extend(self.most(&value).map(|most| (variable, most)));
+        self.bounds.extend(self.bounds(&value).map(|bounds| (variable, bounds)));
         self.out.push(Statement::Let(variable, value.plain()));
         variable
     }

@@ -190,7 +190,9 @@ impl Body<'_> {
             return self.sub_slice(whole, index.clone().part(0), Some(index.part(1)), inclusive);
         }
         let (whole, index, is_inside) = match whole.ty {
-            Type::Array(_, len) if self.is_below(&index, len) => return Ok(element(whole, index)),
+            Type::Array(_, len) if self.bounds(&index).is_some_and(|it| it.most < len as u64) => {
+                return Ok(element(whole, index));
+            }
             Type::Array(_, len) => (whole, index.clone(), index.compare(Compare::Lt, Expr::size(len))),
             _ if whole.ty.is_slice() => {
                 (whole.clone().part(0), index.clone(), index.compare(Compare::Lt, whole.part(1)))
@@ -224,11 +226,11 @@ impl Body<'_> {
         to = to.binary(Binary::Add, Expr::size(inclusive.into()));
         let ok = self.check(fits.and(from.clone().compare(Compare::Le, to.clone())), RANGE);
         let len = self.stable(ok.select(to.binary(Binary::Sub, from.clone()), Expr::size(0)));
-        // An empty slice must point to an element too, so it keeps the old start.
+        // An item that carries on after a fault needs an element even in an empty slice: the old start.
         let from = if from.integer() == Some(0) {
             from
         } else {
-            len.clone().compare(Compare::Ne, Expr::size(0)).select(from, Expr::size(0))
+            guard(len.clone().compare(Compare::Ne, Expr::size(0)), from)
         };
         let slice = slice(offset(start, from), len);
         Ok(Expr::new(slice.ty.clone(), Op::Same, [slice]))

@@ -113,8 +113,9 @@ impl Body<'_> {
         });
         self.count(label, start, end, step, is_bounded, |body, counter| {
             body.out.extend((!is_bounded).then(|| Statement::OnFault(Box::new(Statement::Break(label)))));
+            // An item is a value, so that a `ref mut` pattern cannot change the counter.
             match (sequence, pattern, &counter.op) {
-                (Some(sequence), ..) => body.destructure(pattern, (sequence.item)(counter))?,
+                (Some(sequence), ..) => body.destructure(pattern, (sequence.item)(counter).into_value())?,
                 (
                     None,
                     Pattern::Bind(local, crate::kernel::syntax::Binding::Value, Pattern::Wild),
@@ -123,7 +124,7 @@ impl Body<'_> {
                     body.variables[*variable].name = body.function.source.locals[*local];
                     body.locals.insert(*local, *variable);
                 }
-                (None, ..) => body.destructure(pattern, counter)?,
+                (None, ..) => body.destructure(pattern, counter.into_value())?,
             }
             body.expr(inner).map(drop)
         })

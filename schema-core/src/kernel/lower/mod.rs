@@ -60,7 +60,7 @@ struct Body<'a> {
     variables: Vec<Variable>,
     /// The variable of each local.
     locals: HashMap<usize, usize>,
-    /// The most that each unsigned variable starts as.
+    /// The bounds of what each unsigned variable starts as.
     bounds: HashMap<usize, Bounds>,
     /// Variables that are declared before they have a value.
     deferred: Vec<usize>,

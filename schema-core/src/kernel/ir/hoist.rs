@@ -8,6 +8,9 @@ use super::{Binary, Compare, Expr, For, Function, Math, Op, Statement, Type, Var
 use crate::reflect::Scalar;
 use std::collections::{HashMap, HashSet};
 
+/// A moved check spells out each variable at each use, which can double its size with every `let`.
+const MOST_OPERATIONS: usize = 512;
+
 pub(crate) fn checks(function: &mut Function, fast_math: bool) {
     let borrowed = function.borrowed();
     block(&mut function.body, &mut function.variables, &borrowed, fast_math);
@@ -102,6 +105,25 @@ impl Rounds<'_> {
     }
 }
 
+/// The values of the variables that a block sets once, unless they are too large to spell out.
+fn definitions(block: &[Statement], assigned: &HashSet<usize>) -> HashMap<usize, Expr> {
+    fn size(expr: &Expr, sizes: &HashMap<usize, usize>) -> usize {
+        let own = if let Op::Variable(variable) = &expr.op { sizes.get(variable) } else { None };
+        1 + own.unwrap_or(&0) + expr.operands.iter().map(|it| size(it, sizes)).sum::<usize>()
+    }
+    let (mut values, mut sizes) = (HashMap::new(), HashMap::new());
+    for statement in block {
+        if let Statement::Let(variable, value) = statement
+            && !assigned.contains(variable)
+            && let size @ ..=MOST_OPERATIONS = size(value, &sizes)
+        {
+            sizes.insert(*variable, size);
+            values.insert(*variable, value.clone());
+        }
+    }
+    values
+}
+
 /// Whether `first` and the `steps` indices after it are all below `len`, which is under half the
 /// range of a `usize`.
 fn stays_inside(first: Expr, stride: Expr, steps: Expr, len: Expr) -> Expr {
@@ -142,16 +164,12 @@ fn take_checks(it: &mut For, borrowed: &HashSet<usize>, fast_math: bool) -> Vec<
         return Vec::new();
     };
     changing.extend(assigned.iter().chain([&it.counter]));
-    let definition = |statement: &Statement| match statement {
-        Statement::Let(variable, value) if !assigned.contains(variable) => Some((*variable, value.clone())),
-        _ => None,
-    };
     let rounds = Rounds {
         counter: it.counter,
         start: &it.start,
         step: Expr::size(step as usize),
         changing,
-        definitions: it.body.iter().filter_map(definition).collect(),
+        definitions: definitions(&it.body, &assigned),
         fast_math,
     };
     let is_empty = it.start.clone().compare(Compare::Ge, it.end.clone());

@@ -6,6 +6,7 @@ mod accelerators;
 mod agree;
 
 mod arguments;
+mod bounds;
 mod chunks;
 mod control;
 mod faults;

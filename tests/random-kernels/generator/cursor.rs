@@ -45,17 +45,26 @@ for it in stack {{ trace[3] = trace[3] * 31 + it as u64; }}\n0",
                 "if @ + # < 6 { @ += #; }",
                 "@ = (@ + other) % 6;",
                 "@ = @ * 2 - top;",
+                "@ = #;",
+                "@ = (dice % 7) as _;",
+                "if @ < 6 { stack[(@ - #) as usize] += 5; }",
             ]),
             6 => self.pick(&[
                 "let old = @; @ += #; stack[old as usize] += 2;",
                 "let fits = @ < 5; @ += #; if fits { stack[@ as usize] += 3; }",
                 "if ? { @ = (@ as u64 + (1 << 32)) as _; }",
+                "'skip: { @ = 6; if ? { break 'skip; } @ = #; } stack[@ as usize] += 6;",
+                "@ -= 2; if @ + 2 < 6 { stack[@ as usize] += 7; } @ += 2;",
                 "if ? { std::mem::swap(&mut other, &mut 5); }",
                 "{ let mut inner = @; if ? { inner += 1; } trace[5] += inner as u64; }",
             ]),
-            7 | 8 if is_in_loop => {
-                self.pick(&["if ? { break; }", "if ? { continue; }", "if ? { return @ as u64; }"])
-            }
+            7 | 8 if is_in_loop => self.pick(&[
+                "if ? { break; }",
+                "if ? { continue; }",
+                "if ? { return @ as u64; }",
+                "@ = 6; if ? { break; } @ = #;",
+                "@ = 6; if ? { continue; } @ = #;",
+            ]),
             7 | 8 => "stack[@ as usize] += 4;",
             9..=11 => {
                 let (then, otherwise) = (self.steps(depth - 1, 2), self.steps(depth - 1, 2));

@@ -42,7 +42,7 @@ fn assert_each_can_go_both_ways(faults: &[usize]) {
 #[test]
 fn a_condition_proves_no_more_than_it_says() {
     #[kernel]
-    #[expect(clippy::nonminimal_bool, reason = "each form takes its own path")]
+    #[expect(clippy::nonminimal_bool, clippy::manual_range_contains, reason = "each form takes its own path")]
     fn tested(case: u32, n: usize, #[each] out: &mut u64) {
         let (table, mut i) = ([10, 11, 12, 13], 0);
         i += n;
@@ -117,6 +117,7 @@ fn a_change_undoes_what_was_known() {
 #[test]
 fn every_way_to_an_index_counts() {
     #[kernel]
+    #[expect(clippy::needless_range_loop, reason = "the loop runs beyond the table")]
     fn reached(case: u32, n: usize, #[each] out: &mut u64) {
         let (table, mut i) = ([10, 11, 12, 13], 0);
         match case {
@@ -212,7 +213,6 @@ fn a_variable_keeps_the_bits_that_it_needs() {
 #[test]
 fn a_counter_takes_its_own_steps() {
     #[kernel]
-    #[expect(clippy::toplevel_ref_arg, reason = "it must refer to a copy of the counter")]
     fn stepped(case: u32, n: usize, #[each] out: &mut u64) {
         let mut note = 0;
         #[rustfmt::skip]

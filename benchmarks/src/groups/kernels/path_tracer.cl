@@ -41,6 +41,7 @@ static int first_hit(global const Node *nodes, global const Sphere *spheres, flo
             stack[depth++] = node->contents.Nodes.right;
             continue;
         }
+        #pragma unroll 1
         for (uint index = node->contents.Spheres.start; index < node->contents.Spheres.end; index++) {
             float3 offset = spheres[index].centre - origin;
             float middle = inner(offset, way), radius = spheres[index].radius;

@@ -17,6 +17,12 @@ impl Device {
         self.platform == NVIDIA && self.has_extension("cl_nv_device_attribute_query")
     }
 
+    /// Whether its float functions are undefined for extremes that the compiler knows. PoCL inlines
+    /// code that casts them to integers.
+    pub(crate) fn misfolds_floats(&self) -> bool {
+        self.platform == POCL
+    }
+
     /// Whether several programs can come from one binary. With its own cache off, PoCL deletes a
     /// program's folder when it is released, and aborts if another program still needs it.
     pub(crate) fn allows_caching(&self) -> bool {

@@ -173,6 +173,27 @@ macro_rules! floats {
             }
 
             #[test]
+            fn functions_of_extremes_that_the_compiler_knows_are_right() {
+                #[device]
+                fn all(x: $ty) -> [$ty; 21] {
+                    [
+                        x.floor(), x.ceil(), x.round(), x.round_ties_even(), x.trunc(), x.exp(), x.exp2(), x.exp_m1(), x.ln(), x.sin(), x.tan(),
+                        x.sinh(), x.cosh(), x.tanh(), x.cbrt(), x.atan(), x.powf(0.5), (2.0 as $ty).powf(x), x.hypot(1.0), x.atan2(1.0), 3.0 % x,
+                    ]
+                }
+                #[device]
+                fn f(_: u8) -> [[$ty; 21]; 3] {
+                    [all($ty::NAN), all($ty::INFINITY), all(-1e12)]
+                }
+                for (name, outputs) in results!(f: u8 => [[$ty; 21]; 3], &[0]) {
+                    for (index, (found, expected)) in outputs[0].as_flattened().iter().zip(f(0).as_flattened()).enumerate() {
+                        let is_close = expected.is_finite() && (found - expected).abs() <= $ulps * $ty::EPSILON * expected.abs();
+                        assert!(is_close || found.to_string() == expected.to_string(), "{found} for {expected} at {index} on {name}");
+                    }
+                }
+            }
+
+            #[test]
             fn transcendentals_are_within_opencls_bounds() {
                 #[device]
                 fn f(x: $ty) -> [$ty; 24] {

@@ -26,6 +26,8 @@ pub(super) struct Variant {
     pub(super) steps: usize,
     pub(super) ending: Ending,
     pub(super) has_ptx: bool,
+    /// Whether the compiler must not know the arguments of float functions.
+    pub(super) hides_floats: bool,
 }
 
 /// What an item does once it has faulted.
@@ -44,7 +46,16 @@ impl Variant {
     /// The one that suits any device and any grid.
     pub(super) fn general(module: &Module) -> Self {
         let ending = Traits::of(module).ending(false);
-        Self { rank: 3, is_narrow: false, has_tail: true, width: 1, steps: 1, ending, has_ptx: false }
+        Self {
+            rank: 3,
+            is_narrow: false,
+            has_tail: true,
+            width: 1,
+            steps: 1,
+            ending,
+            has_ptx: false,
+            hides_floats: false,
+        }
     }
 
     /// How many items a work-item covers along an axis.
@@ -137,6 +148,7 @@ impl Shape {
             steps: if is_tall { STEPS } else { 1 },
             ending: traits.ending(device.takes_ptx()),
             has_ptx: device.takes_ptx(),
+            hides_floats: device.misfolds_floats(),
         };
         Self { variant, group }
     }
@@ -168,7 +180,7 @@ fn choose(items: [usize; 3], count: usize, traits: Traits, device: &Device) -> [
     if device.kind == DeviceKind::Cpu {
         // PoCL compiles a kernel again for each size of group, so there are few. It may keep a
         // copy of a variable for each item of a group on a thread's stack.
-        let most = (count / (8 * device.compute_units)).min(if traits.has_arrays { 64 } else { row });
+        let most = (count / (32 * device.compute_units)).min(if traits.has_arrays { 64 } else { row });
         let size = [4096, 512, 64, 8].into_iter().find(|size| *size <= most.min(row));
         return [size.unwrap_or(1), 1, 1];
     }

@@ -151,7 +151,7 @@ impl Printer<'_> {
             (Op::Constant(bits), _) => self.constant(expr, *bits),
             (Op::Variable(variable), _) => {
                 let name = Text(self.variables[*variable].clone(), Level::Postfix);
-                if self.narrow.contains(variable) { name.cast("ulong") } else { name }
+                if self.flow.is_narrow(*variable) { name.cast("ulong") } else { name }
             }
             (Op::Table(table), _) => Text(format!("table_{table}"), Level::Postfix),
             (Op::Zero | Op::Make(_), _) if matches!(expr.ty, Type::Struct(_) | Type::Array(..)) => {
@@ -218,7 +218,11 @@ impl Printer<'_> {
             (Op::Bits, [value]) if scalar.size() == 2 => self.text(value),
             (Op::Bits, [value]) => call(&format!("as_{}", self.types.scalar(scalar)), [self.text(value)]),
             (Op::Math(function), _) => {
-                let arguments: Vec<_> = operands.iter().map(|it| self.exact(it)).collect();
+                use Math::{Abs, Copysign, Max, Min, MulAdd, Sqrt};
+                let is_instruction =
+                    !scalar.is_float() || matches!(function, Min | Max | Abs | Sqrt | Copysign | MulAdd);
+                let argument = |it| if is_instruction { self.exact(it) } else { self.hidden(it) };
+                let arguments: Vec<_> = operands.iter().map(argument).collect();
                 call(&math_name(*function, scalar, self.module.fast_math), arguments)
             }
             (Op::Faulted, _) => Text(if self.carries_on() { "*fault" } else { "0" }.into(), Level::Prefix),
@@ -300,6 +304,17 @@ impl Printer<'_> {
         self.narrowed(text, value.scalar())
     }
 
+    /// An argument of a float function that the driver has written in C.
+    fn hidden(&mut self, value: &Expr) -> Text {
+        let text = self.text(value);
+        if !self.variant.hides_floats {
+            return text;
+        }
+        let ty = self.types.scalar(value.scalar());
+        self.helpers.insert(format!("BUFSCHEMA_HIDE({ty})\n"));
+        call(&format!("keep_unknown_{ty}"), [text])
+    }
+
     fn unsigned(&mut self, value: &Expr) -> Text {
         match value.scalar() {
             Scalar::U32 | Scalar::U64 => self.text(value),
@@ -311,7 +326,7 @@ impl Printer<'_> {
     fn binary(&mut self, operator: Binary, left: &Expr, right: &Expr) -> Text {
         let scalar = left.scalar();
         let (symbol, level, operands) = match operator {
-            Binary::Rem if scalar.is_float() => return call("fmod", [self.text(left), self.text(right)]),
+            Binary::Rem if scalar.is_float() => return call("fmod", [self.hidden(left), self.hidden(right)]),
             Binary::BitAnd if scalar == Scalar::Bool => ("&&", Level::And, Level::And),
             Binary::BitOr if scalar == Scalar::Bool => ("||", Level::Loose, Level::Comparison),
             Binary::Add => ("+", Level::Sum, Level::Product),

@@ -11,7 +11,7 @@ mod types;
 use super::shape::{Ending, Traits, Variant};
 use crate::c::identifier::Scope;
 use bufschema_core::backend::ir::{Flow, Module, Space};
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 use types::Types;
 
@@ -70,9 +70,9 @@ struct Printer<'a> {
     functions: Vec<String>,
     /// The C name of each variable of the current function.
     variables: Vec<String>,
+    /// What is known of the current function. Its narrow variables get 32 bits, which halves a
+    /// GPU's work on them.
     flow: Flow,
-    /// Those of them that have 64 bits in Rust and 32 here, which halves a GPU's work on them.
-    narrow: HashSet<usize>,
     /// Whether the current statement is one that the group runs together.
     is_together: bool,
     /// Whether the current expression must be a constant one.
@@ -93,7 +93,7 @@ impl Printer<'_> {
 pub(super) fn source(module: &Module, variant: Variant) -> Source {
     // A work-item that runs several items has copied their elements into variables.
     let types = Types::new(module, if variant.width > 1 { Space::Private } else { Space::Global });
-    let (helpers, functions, variables, flow, narrow) = Default::default();
+    let (helpers, functions, variables, flow) = Default::default();
     let mut printer = Printer {
         module,
         variant,
@@ -105,7 +105,6 @@ pub(super) fn source(module: &Module, variant: Variant) -> Source {
         functions,
         variables,
         flow,
-        narrow,
         is_together: false,
     };
     let mut code = printer.tables();

@@ -27,7 +27,6 @@ impl Lines {
 /// The function that is being printed.
 struct Body<'a> {
     function: &'a Function,
-    addressed: HashSet<usize>,
     out: Lines,
     /// The labels of the loops around.
     loops: Vec<usize>,
@@ -57,20 +56,13 @@ impl Printer<'_> {
         let mut names = Names::default();
         self.variables = function.variables.iter().map(|it| names.variable(it.name)).collect();
         self.flow = if self.carries_on() { Flow::default() } else { Flow::of(function) };
-        self.narrow = self.flow.narrow().collect();
         let declare =
             |index: usize| self.types.declaration(&function.variables[index].ty, &self.variables[index]);
         let mut parameters: Vec<_> = (0..function.parameters).map(declare).collect();
         parameters.extend((self.can_fault() && function.uses_faults).then(|| {
             if self.variant.ending == Ending::Exit { "const FaultNote *fault" } else { "uint *fault" }.into()
         }));
-        let mut body = Body {
-            function,
-            addressed: function.addressed(),
-            out: Lines::default(),
-            loops: Vec::new(),
-            targets: HashSet::new(),
-        };
+        let mut body = Body { function, out: Lines::default(), loops: Vec::new(), targets: HashSet::new() };
         body.out.line(format!(
             "({}) {{",
             if parameters.is_empty() { "void".into() } else { parameters.join(", ") }
@@ -97,11 +89,6 @@ impl Printer<'_> {
         statements.iter().for_each(|statement| self.statement(statement, body));
     }
 
-    fn declaration(&mut self, variable: usize, ty: &Type) -> String {
-        let ty = if self.narrow.contains(&variable) { &Type::Scalar(Scalar::U32) } else { ty };
-        self.types.declaration(ty, &self.variables[variable])
-    }
-
     /// A statement that takes one line.
     fn simple(&mut self, statement: &Statement, body: &mut Body<'_>) -> Option<String> {
         let fault = if self.is_together { "group_fault" } else { "*fault" };
@@ -112,7 +99,8 @@ impl Printer<'_> {
                 // NVIDIA's compiler fills and copies an array in pieces as large as its alignment.
                 let is_array = matches!(ty, Type::Array(..)) && self.variant.is_narrow;
                 let aligned = if is_array { " __attribute__((aligned(16)))" } else { "" };
-                format!("{}{aligned} = {value};", self.declaration(*variable, ty))
+                let ty = if self.flow.is_narrow(*variable) { &Type::Scalar(Scalar::U32) } else { ty };
+                format!("{}{aligned} = {value};", self.types.declaration(ty, &self.variables[*variable]))
             }
             Statement::Assign(place, value) => format!("{} = {};", self.place(place), self.value(value)),
             Statement::Eval(value) => format!("{};", self.value(value)),
@@ -181,22 +169,15 @@ impl Printer<'_> {
             }
             Statement::Loop(label, inner) => self.repeat("for (;;) {", *label, inner, body),
             Statement::For(it) => {
-                let For { label, counter, start, end, next, body: inner, is_short } = &**it;
+                let For { label, counter, start, end, next, body: inner } = &**it;
                 let name = self.variables[*counter].clone();
                 let is_plain = next.op == Op::Binary(Binary::Add) && it.step() == Some(1);
-                let is_narrow = *is_short
-                    && is_plain
-                    && self.variant.is_narrow
-                    && start.scalar() == Scalar::U64
-                    && !body.addressed.contains(counter);
-                self.narrow.extend(is_narrow.then_some(counter));
                 let step =
                     if is_plain { format!("{name}++") } else { format!("{name} = {}", self.value(next)) };
                 let (first, end) = (self.value(start), self.operand(end));
-                let end = if is_narrow { format!("(uint)({end})") } else { end };
                 let head = format!(
                     "for ({} = {first}; {name} < {end}; {step}) {{",
-                    self.declaration(*counter, &start.ty)
+                    self.types.declaration(&start.ty, &name)
                 );
                 // Items part at a branch, and the copies of an unrolled body would keep them apart.
                 if self.variant.has_ptx && it.rounds().is_none() && self.has_branches(inner) {

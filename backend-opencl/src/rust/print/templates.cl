@@ -17,3 +17,9 @@
         return value >= limit ? (to)most : (to)inside; \
     }
 
+/* The same float, but unknown to the compiler: a launch has 1 to 3 axes. */
+#define BUFSCHEMA_HIDE(type) \
+    BUFSCHEMA_INLINE type keep_unknown_##type(type value) { \
+        return value - (type)(get_work_dim() >> 2); \
+    }
+

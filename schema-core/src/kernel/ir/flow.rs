@@ -57,9 +57,9 @@ impl Flow {
         matches!(condition.op, Op::Variable(ok) if self.conditions.get(&ok) == Some(&true))
     }
 
-    /// Some variables of 64 bits whose values all fit 32. Nothing takes their address.
-    pub fn narrow(&self) -> impl Iterator<Item = usize> {
-        self.narrow.iter().copied()
+    /// Whether a variable of 64 bits is known to need only 32. Nothing then takes its address.
+    pub fn is_narrow(&self, variable: usize) -> bool {
+        self.narrow.contains(&variable)
     }
 }
 

@@ -103,7 +103,7 @@ pub struct Function {
 
 impl Function {
     /// The variables that a reference is taken to.
-    pub fn addressed(&self) -> HashSet<usize> {
+    fn addressed(&self) -> HashSet<usize> {
         self.pointed_to(|_| true)
     }
 
@@ -200,8 +200,6 @@ pub struct For {
     pub next: Expr,
     /// The body.
     pub body: Vec<Statement>,
-    /// Whether it counts from 0, and no further than 2¹⁷ or one beyond the length of some array.
-    pub is_short: bool,
 }
 
 impl For {

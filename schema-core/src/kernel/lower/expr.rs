@@ -127,7 +127,7 @@ impl Body<'_> {
         let value = self.stable(value);
         let array = self.declare("array", Expr::zero(ty), true);
         let label = self.new_label();
-        self.count(label, Expr::size(0), Expr::size(len), None, true, |body, index| {
+        self.count(label, Expr::size(0), Expr::size(len), None, |body, index| {
             let element = Expr::new(value.ty.clone(), Op::Index, [body.read(array), index]);
             body.out.push(Statement::Assign(element, value));
             Ok(())

@@ -49,7 +49,6 @@ impl Body<'_> {
         start: Expr,
         end: Expr,
         step: Option<Expr>,
-        is_bounded: bool,
         round: impl FnOnce(&mut Self, Expr) -> Flow<()>,
     ) -> Flow<()> {
         let counter = self.new_variable("i", start.ty.clone(), false);
@@ -63,9 +62,8 @@ impl Body<'_> {
             Some(step) if can_wrap(&step) => Expr::math(Math::SaturatingAdd, vec![self.read(counter), step]),
             step => self.read(counter).binary(Binary::Add, step.unwrap_or(start.like(1))),
         };
-        let is_short = is_bounded && start.integer() == Some(0);
         let (body, _) = self.capture(|body| round(body, body.read(counter)))?;
-        self.out.push(Statement::For(Box::new(For { label, counter, start, end, next, body, is_short })));
+        self.out.push(Statement::For(Box::new(For { label, counter, start, end, next, body })));
         Ok(())
     }
 
@@ -111,7 +109,7 @@ impl Body<'_> {
             };
             self.stable(step.cast(start.scalar()))
         });
-        self.count(label, start, end, step, is_bounded, |body, counter| {
+        self.count(label, start, end, step, |body, counter| {
             body.out.extend((!is_bounded).then(|| Statement::OnFault(Box::new(Statement::Break(label)))));
             // An item is a value, so that a `ref mut` pattern cannot change the counter.
             match (sequence, pattern, &counter.op) {

@@ -282,7 +282,7 @@ impl Printer<'_> {
         );
         entry.parameters.push(format!("global {constant}uchar *{restrict}{buffer}"));
         entry.setup.line(format!("global {ty} *{name} = (global {ty} *)({buffer} + {offset});"));
-        if self.variant.has_ptx && is_written == Some(false) {
+        if self.variant.has_ptx && is_written == Some(false) && element.size() == 1 {
             // Or else the offset is added anew at each access.
             entry.setup.line(format!(r#"__asm__("mov.b64 %0, %1;" : "=l"({name}) : "l"({name}));"#));
         }

@@ -4,7 +4,7 @@ kernel void peer(global const uchar4 *restrict pixels, uint count, global uint *
     uint start = get_group_id(0) * BATCH, end = min(count, start + BATCH), own = get_local_id(0);
     for (uint channel = 0; channel < 3; channel++) partial[channel][own] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint index = start + own; index < end; index += LEVELS) {
+    for (ulong index = start + own; index < end; index += LEVELS) {
         uchar4 pixel = pixels[index];
         atomic_inc(&partial[0][pixel.x]);
         atomic_inc(&partial[1][pixel.y]);

@@ -182,10 +182,10 @@ macro_rules! floats {
                     ]
                 }
                 #[device]
-                fn f(_: u8) -> [[$ty; 21]; 3] {
-                    [all($ty::NAN), all($ty::INFINITY), all(-1e12)]
+                fn f(zero: u8) -> [[$ty; 21]; 4] {
+                    [all($ty::NAN), all($ty::INFINITY), all(-1e12), all(if zero == 0 { $ty::NAN } else { zero as $ty })]
                 }
-                for (name, outputs) in results!(f: u8 => [[$ty; 21]; 3], &[0]) {
+                for (name, outputs) in results!(f: u8 => [[$ty; 21]; 4], &[0]) {
                     for (index, (found, expected)) in outputs[0].as_flattened().iter().zip(f(0).as_flattened()).enumerate() {
                         let is_close = expected.is_finite() && (found - expected).abs() <= $ulps * $ty::EPSILON * expected.abs();
                         assert!(is_close || found.to_string() == expected.to_string(), "{found} for {expected} at {index} on {name}");

@@ -181,7 +181,9 @@ fn choose(items: [usize; 3], count: usize, traits: Traits, device: &Device) -> [
         // PoCL compiles a kernel again for each size of group, so there are few. It may keep a
         // copy of a variable for each item of a group on a thread's stack.
         let most = (count / (32 * device.compute_units)).min(if traits.has_arrays { 64 } else { row });
-        let size = [4096, 512, 64, 8].into_iter().find(|size| *size <= most.min(row));
+        // Masked vectors beyond an array's end can each take as long as a thousand items.
+        let wastes_little = |size: usize| size <= 512 || items[0].is_multiple_of(size) || count >= 1 << 24;
+        let size = [4096, 512, 64, 8].into_iter().find(|size| *size <= most.min(row) && wastes_little(*size));
         return [size.unwrap_or(1), 1, 1];
     }
     // Long items end at different times, which wastes less of a small, square group.

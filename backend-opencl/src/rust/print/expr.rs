@@ -310,8 +310,8 @@ impl Printer<'_> {
         if !self.variant.hides_floats {
             return text;
         }
-        let ty = self.types.scalar(value.scalar());
-        self.helpers.insert(format!("BUFSCHEMA_HIDE({ty})\n"));
+        let [ty, bits] = [value.scalar(), value.scalar().unsigned()].map(|it| self.types.scalar(it));
+        self.helpers.insert(format!("BUFSCHEMA_HIDE({ty}, {bits})\n"));
         call(&format!("keep_unknown_{ty}"), [text])
     }
 

@@ -3,7 +3,9 @@
 use super::{Names, Printer};
 use crate::c::quoted;
 use crate::rust::shape::Ending;
-use bufschema_core::backend::ir::{Binary, Expr, Flow, For, Function, Op, Parameter, Piece, Statement, Type};
+use bufschema_core::backend::ir::{
+    Binary, Expr, Flow, For, Function, Op, Parameter, Piece, Shape, Statement, Type,
+};
 use bufschema_core::reflect::Scalar;
 use std::collections::HashSet;
 use std::fmt::Display;
@@ -182,6 +184,8 @@ impl Printer<'_> {
                 // Items part at a branch, and the copies of an unrolled body would keep them apart.
                 if self.variant.has_ptx && it.rounds().is_none() && self.has_branches(inner) {
                     body.out.line("#pragma unroll 1");
+                } else if self.is_long_and_light(it) {
+                    body.out.line("#pragma unroll 8");
                 }
                 self.repeat(&head, *label, inner, body);
             }
@@ -200,13 +204,30 @@ impl Printer<'_> {
         }
     }
 
-    /// Whether a block, or a function that it calls, chooses between statements.
-    fn has_branches(&self, block: &[Statement]) -> bool {
+    /// Whether `test` holds for a statement of a block, or of a function that it calls.
+    fn reaches(&self, block: &[Statement], test: &mut impl FnMut(&Statement) -> bool) -> bool {
         block.iter().any(|it| {
-            matches!(it, Statement::If(condition, ..) if condition.op != Op::Faulted)
-                || it.blocks().into_iter().any(|inner| self.has_branches(inner))
-                || it.callee().is_some_and(|callee| self.has_branches(&self.module.functions[callee].body))
+            test(it)
+                || it.blocks().into_iter().any(|inner| self.reaches(inner, test))
+                || it.callee().is_some_and(|callee| self.reaches(&self.module.functions[callee].body, test))
         })
+    }
+
+    fn has_branches(&self, block: &[Statement]) -> bool {
+        self.reaches(
+            block,
+            &mut |it| matches!(it, Statement::If(condition, ..) if condition.op != Op::Faulted),
+        )
+    }
+
+    /// Whether a loop goes over a whole slice with a few plain statements. Drivers unroll those too little.
+    fn is_long_and_light(&self, it: &For) -> bool {
+        let mut room = 0..16;
+        let is_plain =
+            |it: &Statement| matches!(it, Statement::Let(..) | Statement::Assign(..) | Statement::Return(_));
+        it.end.op == Op::Part(1)
+            && it.end.operands[0].ty.shape() == Some(&Shape::Slice)
+            && !self.reaches(&it.body, &mut |it| !is_plain(it) || room.next().is_none())
     }
 
     fn branches(

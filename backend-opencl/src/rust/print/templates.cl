@@ -17,9 +17,10 @@
         return value >= limit ? (to)most : (to)inside; \
     }
 
-/* The same float, but unknown to the compiler: a launch has 1 to 3 axes. */
-#define BUFSCHEMA_HIDE(type) \
+/* The same float, but unknown to the compiler: a launch has 1 to 3 axes. Float arithmetic would
+ * not hide a NaN. */
+#define BUFSCHEMA_HIDE(type, bits) \
     BUFSCHEMA_INLINE type keep_unknown_##type(type value) { \
-        return value - (type)(get_work_dim() >> 2); \
+        return as_##type(as_##bits(value) ^ (get_work_dim() >> 2)); \
     }
 

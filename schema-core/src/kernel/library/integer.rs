@@ -161,11 +161,12 @@ pub trait WholeMethods: Whole {
     }
 
     fn overflowing_add(self, other: Self) -> (Self, bool) {
-        (self + other, self + other != self.saturating_add(other))
+        (self + other, (self + other < self) != (other < Self::__ZERO))
     }
 
+    // LLVM 15 can drop a loop's exit that compares its counter with the saturating difference.
     fn overflowing_sub(self, other: Self) -> (Self, bool) {
-        (self - other, self - other != self.saturating_sub(other))
+        (self - other, (self - other > self) != (other < Self::__ZERO))
     }
 
     fn overflowing_mul(self, other: Self) -> (Self, bool) {

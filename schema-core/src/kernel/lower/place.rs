@@ -222,7 +222,11 @@ impl Body<'_> {
         let (start, len) = self.elements(whole, can_write)?;
         let (from, mut to) =
             (self.stable(from.plain()), to.map_or(len.clone(), |to| self.stable(to.plain())));
-        let fits = to.clone().compare(if inclusive { Compare::Lt } else { Compare::Le }, len);
+        let fits = match inclusive {
+            false if to == len => Expr::truth(true),
+            false => to.clone().compare(Compare::Le, len),
+            true => to.clone().compare(Compare::Lt, len),
+        };
         to = to.binary(Binary::Add, Expr::size(inclusive.into()));
         let ok = self.check(fits.and(from.clone().compare(Compare::Le, to.clone())), RANGE);
         let len = self.stable(ok.select(to.binary(Binary::Sub, from.clone()), Expr::size(0)));

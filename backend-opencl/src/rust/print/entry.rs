@@ -53,10 +53,6 @@ impl Entry {
     }
 }
 
-fn has_barrier(statement: &Statement) -> bool {
-    matches!(statement, Statement::Barrier(_)) || statement.blocks().into_iter().flatten().any(has_barrier)
-}
-
 fn row_major(rank: usize, places: [String; 3], sizes: [String; 3]) -> String {
     let [x, y, z] = places;
     match rank {
@@ -90,7 +86,10 @@ impl Printer<'_> {
             arguments.push(if keeps_fault { "&fault" } else { "&note" }.into());
             // What an earlier fault has left may keep a loop going, and the outputs are lost already.
             // That launch has ended, so a whole group returns or none of it.
-            if module.any_statement(|it| matches!(it, Statement::Loop(..)) && !has_barrier(it)) {
+            let is_barrier = &mut |it: &Statement| matches!(it, Statement::Barrier(_));
+            if module
+                .any_statement(|it| matches!(it, Statement::Loop(_, body) if !self.reaches(body, is_barrier)))
+            {
                 entry
                     .setup
                     .line("if (note.word[0] >= note.earliest && note.word[0] < note.position) return;");

@@ -205,7 +205,7 @@ impl Printer<'_> {
     }
 
     /// Whether `test` holds for a statement of a block, or of a function that it calls.
-    fn reaches(&self, block: &[Statement], test: &mut impl FnMut(&Statement) -> bool) -> bool {
+    pub(super) fn reaches(&self, block: &[Statement], test: &mut impl FnMut(&Statement) -> bool) -> bool {
         block.iter().any(|it| {
             test(it)
                 || it.blocks().into_iter().any(|inner| self.reaches(inner, test))
